@@ -1,0 +1,1 @@
+"""Pure logic about text changes: patches, line maps, word diffs."""

@@ -1,0 +1,1 @@
+"""Pure logic about reviews: events, what they fold into, and anchors."""
