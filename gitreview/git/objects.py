@@ -1,0 +1,128 @@
+"""Reading objects, and resolving names, through one long-lived `git cat-file`."""
+
+import contextlib
+import hashlib
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gitreview import limits
+from gitreview.git.process import Git
+from gitreview.text import name_bytes
+
+# Requests are written before their answers are read, so a batch must fit in the pipe.
+_BATCH = 64
+TREE_MODE = b"40000"
+
+
+class GitObject(NamedTuple):
+    id: str
+    kind: str
+    size: int
+    content: bytes
+
+
+def object_id(object_format: str, kind: str, content: bytes) -> str:
+    digest = hashlib.new(object_format, b"%s %d\0" % (kind.encode(), len(content)))
+    digest.update(content)
+    return digest.hexdigest()
+
+
+def tree_entries(tree: GitObject) -> Iterator[tuple[bytes, bytes, str]]:
+    """Mode, name and id of each entry."""
+    content, width, at = tree.content, len(tree.id) // 2, 0
+    while (end := content.find(b"\0", at)) != -1:
+        mode, _, name = content[at:end].partition(b" ")
+        at = end + 1 + width
+        yield mode, name, content[end + 1 : at].hex()
+
+
+class ObjectReader:
+    """Safe to share between threads. `git` is asked again when its object folders may differ."""
+
+    def __init__(self, git: Callable[[], Git]) -> None:
+        self._git = git
+        self._started_by: Git | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def describe(self, names: Sequence[str]) -> list[GitObject | None]:
+        """Id, kind and size of each named object, or None where there is none."""
+        return self._ask(b"info", names)
+
+    def read(self, names: Sequence[str]) -> list[GitObject | None]:
+        return self._ask(b"contents", names)
+
+    def blobs(self, ids: Iterable[str | None]) -> dict[str, bytes]:
+        """The content of those that are here and within the limit on a file's size."""
+        found = self.describe(list(dict.fromkeys(filter(None, ids))))
+        small = [o.id for o in found if o and o.kind == "blob" and o.size <= limits.FILE_BYTES]
+        return {blob.id: blob.content for blob in self.read(small) if blob}
+
+    def commit(self, revision: str) -> str | None:
+        """The commit that a user's revision names. It never becomes an argument of git."""
+        if not revision or "\n" in revision or "\0" in revision:
+            return None
+        (named,) = self.describe([revision])
+        if named and named.kind == "tag":
+            (named,) = self.describe([named.id + "^{commit}"])
+        return named.id if named and named.kind == "commit" else None
+
+    def close(self) -> None:
+        with self._lock:
+            self._stop()
+
+    def _ask(self, verb: bytes, names: Sequence[str]) -> list[GitObject | None]:
+        answers: list[GitObject | None] = []
+        with self._lock:
+            while len(answers) < len(names):
+                try:
+                    self._exchange(verb, names[len(answers) : len(answers) + _BATCH], answers)
+                except (EOFError, BrokenPipeError):
+                    # Git exits on some names that it cannot resolve, such as a damaged object's.
+                    answers.append(None)
+                    self._stop()
+                except BaseException:
+                    self._stop()
+                    raise
+        return answers
+
+    def _exchange(self, verb: bytes, names: Sequence[str], answers: list[GitObject | None]) -> None:
+        process = self._running()
+        assert process.stdin and process.stdout
+        process.stdin.write(b"".join(b"%s %s\n" % (verb, name_bytes(name)) for name in names))
+        process.stdin.flush()
+        for _ in names:
+            header = process.stdout.readline().split()
+            if not header:
+                raise EOFError
+            if not header[-1].isdigit():
+                answers.append(None)
+                continue
+            size, content = int(header[2]), b""
+            if verb == b"contents":
+                content = process.stdout.read(size)
+                if process.stdout.read(1) != b"\n":
+                    raise EOFError
+            answers.append(GitObject(header[0].decode(), header[1].decode(), size, content))
+
+    def _running(self) -> "subprocess.Popen[bytes]":
+        git = self._git()
+        if self._process is None or git is not self._started_by or self._process.poll() is not None:
+            self._stop()
+            self._started_by = git
+            # Its own session keeps a terminal's ctrl+c from making an object look absent.
+            self._process = git.spawn(
+                *("-c", "core.warnAmbiguousRefs=false", "cat-file", "--batch-command"),
+                stdin=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                own_session=True,
+            )
+        return self._process
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(BrokenPipeError), process:
+                process.kill()

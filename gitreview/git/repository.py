@@ -1,0 +1,146 @@
+"""Finding a repository from any folder in it, and what is true of it as a whole."""
+
+import copy
+import os
+import tempfile
+import threading
+from functools import cached_property
+
+from gitreview.errors import NotARepository, pasteable
+from gitreview.git.config import LIST, Config
+from gitreview.git.objects import ObjectReader, object_id
+from gitreview.git.process import Git
+from gitreview.text import decode, name_text
+
+HEADS = "refs/heads/"
+REMOTES = "refs/remotes/"
+
+
+def short_name(ref: str) -> str:
+    return ref.removeprefix(HEADS) if ref.startswith(HEADS) else ref.removeprefix(REMOTES)
+
+
+def quoted_path(path: bytes) -> bytes:
+    """A path in the C quoting that git accepts wherever it splits a list."""
+    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+
+
+class ObjectFolders:
+    """Where objects are besides the repository: the private repository, and a scratch folder.
+
+    Uncommitted content is hashed into the scratch folder, so reading it changes nothing in `.git`.
+    """
+
+    def __init__(self, git: Git, common_dir: str, private_dir: str) -> None:
+        self._git = git
+        self._own = os.path.join(common_dir, "objects")
+        self._private = os.path.join(private_dir, "objects")
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._readers: dict[tuple[str, ...], Git] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def scratch(self) -> str:
+        with self._lock:
+            if self._scratch is None:
+                self._scratch = tempfile.TemporaryDirectory(prefix="adiff-scratch-")
+            return self._scratch.name
+
+    def reading(self) -> Git:
+        """Git that sees every one of them. Never push with it."""
+        known = [self._private, self._scratch.name] if self._scratch else [self._private]
+        folders = tuple(filter(os.path.isdir, known))
+        if folders not in self._readers:
+            alternates = _path_list(*folders)
+            self._readers[folders] = self._git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=alternates)
+        return self._readers[folders]
+
+    def writing_scratch(self, folder: str) -> Git:
+        return self._git.using(
+            folder,
+            GIT_OBJECT_DIRECTORY=self.scratch,
+            GIT_ALTERNATE_OBJECT_DIRECTORIES=_path_list(self._own),
+        )
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+            self._scratch = None
+
+
+def _path_list(*folders: str) -> str:
+    return os.fsdecode(b":".join(quoted_path(os.fsencode(folder)) for folder in folders))
+
+
+class Repository:
+    """Config and refs are read once; `renewed` gives a copy that reads them again."""
+
+    def __init__(self, folder: str) -> None:
+        git = Git(os.path.abspath(folder))
+        configuring = git.start(*LIST)
+        _, out, err = git.start(
+            *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+            *("--show-object-format", "--show-toplevel"),  # the last fails where it is bare
+        ).result()
+        found = os.fsdecode(out).split("\n")[:-1]
+        if len(found) < 3:
+            configuring.result()
+            raise NotARepository(
+                f"{git.folder} is not in a git repository that can be read: {decode(err).strip()}",
+                "Run it inside a repository, or name one with --repo. "
+                f"To try adiff without one, run {pasteable('adiff', 'demo')}.",
+            )
+        self.git_dir, self.common_dir, self.object_format = found[:3]
+        self.root = found[3] if len(found) > 3 else None
+        self.folder = self.root or self.git_dir
+        self.adiff_dir = os.path.join(self.common_dir, "adiff")
+        self.private_dir = os.path.join(self.adiff_dir, "private.git")
+        self.git = git.using(self.folder)
+        self.folders = ObjectFolders(self.git, self.common_dir, self.private_dir)
+        self.objects = ObjectReader(self.folders.reading)
+        self.empty_tree = object_id(self.object_format, "tree", b"")
+        self.config = Config(configuring.output())
+
+    def renewed(self) -> "Repository":
+        fresh = copy.copy(self)
+        fresh.__dict__.pop("_listed_refs", None)
+        fresh.config = Config(self.git.run(*LIST))
+        return fresh
+
+    def close(self) -> None:
+        self.objects.close()
+        self.folders.close()
+
+    @property
+    def uses_reftable(self) -> bool:
+        return self.config.get("extensions.refstorage") == "reftable"
+
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
+
+    @property
+    def branches(self) -> dict[str, str]:
+        """The commit of each local and remote-tracking branch, by full ref name."""
+        return self._listed_refs[0]
+
+    @property
+    def symbolic_refs(self) -> dict[str, str]:
+        return self._listed_refs[1]
+
+    @cached_property
+    def _listed_refs(self) -> tuple[dict[str, str], dict[str, str]]:
+        commits, symbolic = {}, {}
+        layout = "--format=%(refname) %(objectname) %(symref)"
+        for row in name_text(self.git.run("for-each-ref", layout, HEADS, REMOTES)).split("\n")[:-1]:
+            ref, commit, target = row.split(" ")
+            if target:
+                symbolic[ref] = target
+            else:
+                commits[ref] = commit
+        return commits, symbolic
+
+
+def list_refs(git: Git, *prefixes: str) -> dict[str, str]:
+    rows = name_text(git.run("for-each-ref", "--format=%(refname) %(objectname)", *prefixes))
+    return {ref: tip for ref, _, tip in (row.partition(" ") for row in rows.split("\n")[:-1])}
