@@ -1,0 +1,147 @@
+"""The two sides of a session's view. Only `tree` and `files` look at the whole change."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from gitreview.diff.files import SUBMODULE_MODE, FileChange
+from gitreview.diff.lines import diff_hunks
+from gitreview.diff.patch import Hunk, parse_hunks
+from gitreview.errors import UnknownFile, nearest
+from gitreview.git import diffs, worktree
+from gitreview.git.bases import Base
+from gitreview.git.diffs import Entry
+from gitreview.git.process import Running
+from gitreview.review.values import Side
+from gitreview.text import is_binary
+
+if TYPE_CHECKING:
+    from gitreview.actions.session import Session
+
+
+class Comparison:
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._repo, self._view = session.repo, session.view
+        self._status: Running | None = None
+        self._looked_up: dict[Side, dict[str, Entry | None]] = {"old": {}, "new": {}}
+
+    def start(self) -> None:
+        """Let git begin on the worktree, for a caller that will want `files` soon."""
+        if self._view.worktree and self._status is None:
+            self._status = worktree.start_status(self._repo, self._view.worktree)
+
+    @cached_property
+    def base(self) -> Base:
+        session = self._session
+        if self._view.base:
+            return self._view.base
+        chosen = session.address.base if session.address.base is not None else session.review.base
+        if chosen is None or chosen == "auto":
+            return session.bases.automatic(session.target)
+        return session.bases.named(session.target, chosen)
+
+    @cached_property
+    def tree(self) -> str:
+        """The new side, as a commit or a tree."""
+        view = self._view
+        self.start()
+        if view.worktree and self._status:
+            return worktree.snapshot(self._repo, view.worktree, self._status) or self._committed
+        return view.tree or self._committed
+
+    @cached_property
+    def files(self) -> list[FileChange]:
+        self.start()
+        return self.between(self.base.commit, self.tree)
+
+    @cached_property
+    def by_path(self) -> dict[str, FileChange]:
+        return {change.path: change for change in self.files}
+
+    def between(self, old: str, new: str, *, counted: bool = True) -> list[FileChange]:
+        """The changes between any two commits or trees, `tree` among them."""
+        return diffs.changed_files(self._repo.folders.reading(), old, new, counted=counted)
+
+    def file(self, path: str) -> FileChange:
+        """The change to a file, which may be named as it was before a rename."""
+        change = self.by_path.get(path) or next((f for f in self.files if f.old_path == path), None)
+        if change is None:
+            raise self.unknown_file(path, "is not in this diff")
+        return change
+
+    def unknown_file(self, path: str, problem: str) -> UnknownFile:
+        listing = self._session.command("diff", "show")
+        return UnknownFile(
+            f"{path} {problem}.",
+            f"Give --file from the repository's root. {listing} lists the changed files.",
+            known=nearest(path, self.by_path),
+        )
+
+    def entries(self, side: Side, paths: Collection[str]) -> dict[str, Entry]:
+        """Mode and blob of those of the named files that exist on one side, changed or not."""
+        known = self._looked_up[side]
+        if wanted := [path for path in dict.fromkeys(paths) if path not in known]:
+            if side == "new" and self._view.worktree and "tree" not in self.__dict__:
+                found = worktree.read_files(self._repo, self._view.worktree, wanted)
+            else:
+                tree = self.tree if side == "new" else self.base.commit
+                found = diffs.tree_files(self._repo.folders.reading(), tree, wanted)
+            known.update({path: found.get(path) for path in wanted})
+        return {path: entry for path in paths if (entry := known[path])}
+
+    def contents(self, blobs: Iterable[str | None]) -> dict[str, bytes]:
+        """Those of the blobs that this clone has, pinned ones too, and that are within the limit."""
+        return self._repo.objects.blobs(blobs)
+
+    def content(self, blob: str | None) -> bytes | None:
+        return self.contents([blob]).get(blob or "")
+
+    def sizes(self, blobs: Iterable[str | None]) -> dict[str, int]:
+        found = self._repo.objects.describe(list(filter(None, blobs)))
+        return {blob.id: blob.size for blob in found if blob}
+
+    def sides(self, change: FileChange) -> tuple[bytes, bytes] | None:
+        """Old and new text, empty where the file does not exist; None if binary or too large."""
+        found = self.contents([change.old_blob, change.blob])
+
+        def text(blob: str | None, mode: str | None) -> bytes | None:
+            if blob and mode == SUBMODULE_MODE:
+                return b"Subproject commit %s\n" % blob.encode()
+            return found.get(blob) if blob else b""
+
+        old, new = text(change.old_blob, change.old_mode), text(change.blob, change.mode)
+        if old is None or new is None or is_binary(old) or is_binary(new):
+            return None
+        return old, new
+
+    def hunks(self, change: FileChange) -> list[Hunk]:
+        """With three lines of context. Text has hunks even where an attribute calls it binary."""
+        sides = None if change.old_blob == change.blob else self.sides(change)
+        if sides is None:
+            return []
+        if change.old_blob and change.blob and SUBMODULE_MODE not in (change.old_mode, change.mode):
+            reading = self._repo.folders.reading()
+            return parse_hunks(diffs.blob_patch(reading, change.old_blob, change.blob))
+        return diff_hunks(*sides)
+
+    def patches(self, only: FileChange | None = None) -> list[tuple[FileChange, bytes]]:
+        """Every file with git's patch for it, from one process."""
+        self.start()
+        base, tree = self.base.commit, self.tree
+        paths = [only.path, only.base_path] if only else []
+        found = diffs.patches(self._repo.folders.reading(), base, tree, paths)
+        return [(file, patch) for file, patch in found if only is None or file.path == only.path]
+
+    def generated(self, paths: list[str]) -> set[str]:
+        """Those that the repository's attributes call `linguist-generated` or `-diff`."""
+        git = self._repo.git.using(self._view.worktree)
+        return {
+            path
+            for path, found in diffs.attributes(git, paths, "linguist-generated", "diff").items()
+            if found.get("linguist-generated") in ("set", "true") or found.get("diff") == "unset"
+        }
+
+    @property
+    def _committed(self) -> str:
+        return self._view.head or self._repo.empty_tree

@@ -1,0 +1,124 @@
+"""Keeping a review with its branch when the branch is renamed, deleted or its name used again."""
+
+from typing import TYPE_CHECKING
+
+from gitreview.errors import ReviewError
+from gitreview.git.checkouts import Target
+from gitreview.git.repository import HEADS
+from gitreview.review.branch import Archive, Bound, Named
+from gitreview.review.events import Said
+from gitreview.review.fold import NEVER_ARCHIVED, Review
+from gitreview.store import binding
+from gitreview.store.layout import review_key
+from gitreview.store.store import Loaded, Store, Writing
+
+if TYPE_CHECKING:
+    from gitreview.actions.session import Session
+
+_IDS_PER_ARCHIVE = 20_000
+
+
+def load(session: "Session") -> Loaded:
+    store = session.store
+    if _renamed_away(session):
+        return store.folded([])
+    former = binding.former_key(session.repo, session.target)
+    loaded = store.load(store.places(session.key, former))
+    if _name_is_reused(session, loaded.review):
+        return Loaded(loaded.logs, loaded.review.emptied())
+    return loaded
+
+
+def prepare(session: "Session") -> bool:
+    """Under the lock, store what reads have only inferred so far. Says if there was anything."""
+    from gitreview.actions.session import Session
+
+    store, moved = session.store, _renamed_away(session)
+    for name in moved:
+        successor = Session(store, Target(name, None, ref=HEADS + name), session.address)
+        save(successor, store.begin(successor.review, session.voice))
+    if moved:
+        del session.loaded
+    session.reload_review()
+    stored = store.folded(session.loaded.logs).review if session.review.archived else session.review
+    if not session.review.is_empty or stored.is_empty:
+        return bool(moved)
+    writing = store.begin(stored, "reviewer")
+    add_archive(writing, [event.id for event in stored.events])
+    store.save(session.key, writing, session.loaded)
+    return True
+
+
+def save(session: "Session", writing: Writing) -> None:
+    store, target, review = session.store, session.target, writing.review
+    former = binding.former_key(session.repo, target)
+    if all(named.name != target.name for named in review.of(Named)):
+        writing.add(Named(**writing.stamp(), name=target.name))
+    if former:
+        from gitreview.store import upkeep
+
+        upkeep.carry_pins(store, writing, former)
+        store.save(session.key, writing, session.loaded)
+        upkeep.retire_key(store, former)
+        binding.bind(session.repo, target)
+        return
+    is_bound = binding.bound_key(session.repo, target) == session.key
+    if target.is_local_branch and (is_bound or binding.bind(session.repo, target)):  # noqa: SIM102
+        if review.last(Bound) is None:
+            writing.add(Bound(**writing.stamp()))
+    store.save(session.key, writing, session.loaded)
+
+
+def add_archive(writing: Writing, ids: list[str]) -> None:
+    review = writing.review
+    kept = {event.id for event in review.of(*NEVER_ARCHIVED)}
+    for private in (True, False):
+        part = [i for i in ids if i not in kept and (i in review.private) == private]
+        for at in range(0, len(part), _IDS_PER_ARCHIVE):
+            retires = part[at : at + _IDS_PER_ARCHIVE]
+            writing.add(Archive(**writing.stamp(), retires=retires), private=private)
+
+
+def departed(store: Store, name: str) -> Target | None:
+    """A branch that is gone but has a review, at the last commit that was spoken of."""
+    review = store.load(store.places(review_key(name))).review
+    if not any(isinstance(event, Named) for event in review.stored):
+        return None
+    commits = [e.commit for e in reversed(review.stored) if isinstance(e, Said) and e.commit]
+    found = store.repo.objects.describe(list(dict.fromkeys(commits)))
+    return Target(name, next((each.id for each in found if each and each.kind == "commit"), None))
+
+
+def _renamed_away(session: "Session") -> list[str]:
+    """The branches that took this name's review with them, and have not written since."""
+    claimants = binding.claimants(session.repo, session.key)
+    is_here = session.target.is_local_branch
+    return claimants if is_here and session.target.name not in claimants else []
+
+
+def _name_is_reused(session: "Session", review: Review) -> bool:
+    """The branch was deleted here, and nothing ties the one that now has its name to the review."""
+    repo, target = session.repo, session.target
+    if not target.is_local_branch or binding.bound_key(repo, target):
+        return False
+    if review.is_empty or review.last(Bound) is None:
+        return False
+    if repo.config.get(f"branch.{target.name}.merge") == HEADS + target.name:
+        return False  # checked out again from its remote copy
+    from gitreview.git import diffs, history, worktree
+
+    try:
+        base = session.bases.automatic(target).commit
+    except ReviewError:
+        return False
+    spoken_of = {getattr(event, "commit", None) for event in review.events}
+    own = history.commits_between(repo, base, target.head) if target.head else []
+    if any(commit.id in spoken_of for commit in own):
+        return False
+    tree = target.head
+    if target.worktree:
+        status = worktree.start_status(repo, target.worktree)
+        tree = worktree.snapshot(repo, target.worktree, status) or tree
+    changes = diffs.changed_files(repo.folders.reading(), base, tree or base, counted=False)
+    commented = {(t.anchor.path, t.anchor.blob) for t in review.threads if t.anchor}
+    return not any((change.path, change.blob) in commented for change in changes)
