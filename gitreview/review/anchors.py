@@ -1,0 +1,123 @@
+"""Where the lines that something was said about are now."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from gitreview.diff.linemap import LineMap
+from gitreview.review.hashes import fingerprint
+
+__all__ = ["Location", "Span", "fingerprint", "place_lines"]
+
+_WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
+_ALIKE = 0.6
+_COMPARISONS = 2500
+
+
+class Location(Struct, frozen=True):
+    """Lines count from 1. With none, it is the file as a whole."""
+
+    file: str
+    start: int | None
+    end: int | None
+
+
+class Span(Struct, frozen=True):
+    """Lines of the new content, from 1: the selected ones, or if `edited` what replaced them."""
+
+    start: int
+    end: int
+    edited: bool
+
+
+def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
+    """None where the lines are gone, or it is in doubt which they are."""
+    old, new = lines.old.lines, lines.new.lines
+    selected = range(start - 1, end)
+    if end > len(old):
+        return None
+    followed = {i: j for i in selected if (j := lines.follow(i)) is not None}
+    shifts = {j - i for i, j in followed.items() if old[i]} or {j - i for i, j in followed.items()}
+    if len(shifts) == 1:
+        shift = shifts.pop()
+        if start + shift > 0 and new[start - 1 + shift : end + shift] == old[start - 1 : end]:
+            return Span(start + shift, end + shift, edited=False)
+    places = [j for i, j in followed.items() if old[i]]
+    for lost in _stretches(i for i in selected if i not in followed):
+        places += _replacement(lines, lost)
+    if not places:
+        return None
+    first, last = _main_cluster(sorted(places), len(selected))
+    return Span(first + 1, last + 1, edited=True)
+
+
+def _stretches(numbers: Iterable[int]) -> list[range]:
+    stretches: list[range] = []
+    for number in numbers:
+        joins = stretches and stretches[-1].stop == number
+        stretches.append(range(stretches.pop().start if joins else number, number + 1))
+    return stretches
+
+
+def _main_cluster(places: list[int], selected: int) -> tuple[int, int]:
+    """Where a selection was torn apart, the part that kept most of it."""
+    clusters = [[places[0]]]
+    for place in places[1:]:
+        if place - clusters[-1][-1] > 3 * selected + 20:
+            clusters.append([])
+        clusters[-1].append(place)
+    main = max(clusters, key=len)
+    return main[0], main[-1]
+
+
+def _replacement(lines: LineMap, lost: range) -> list[int]:
+    """The new lines that stand where some lines which could not be followed stood."""
+    old, new = lines.old.lines, lines.new.lines
+    olds, news = lines.rewritten(lost)
+    wanted = [i for i in lost if old[i]]
+    olds, news = [i for i in olds if old[i]], [j for j in news if new[j]]
+    if not wanted or not news:
+        return []
+    texts = {old[i] for i in wanted}
+    if len(olds) * len(news) <= _COMPARISONS:
+        alike = _alike({i: old[i] for i in olds}, {j: new[j] for j in news})
+        # An equal line that was not followed is a look-alike, and nothing to point at.
+        if found := [alike[i] for i in wanted if i in alike and new[alike[i]] not in texts]:
+            return found
+        above = max((i for i in alike if i < lost.start), default=-1)
+        below = min((i for i in alike if i >= lost.stop), default=len(old))
+        olds = [i for i in olds if above < i < below]
+        news = [j for j in news if alike.get(above, -1) < j < alike.get(below, len(new))]
+    if any(new[j] in texts for j in news):
+        return []
+    if len(olds) == len(news) <= 3 * len(wanted):
+        return [j for i, j in zip(olds, news, strict=True) if i in lost]
+    return news if len(olds) <= 2 * len(wanted) + 1 and len(news) <= 3 * len(olds) + 20 else []
+
+
+def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
+    """Pairs of lines that each resemble the other more than they do any third."""
+    words = {text: set(_WORD.findall(text[:400])) for text in (*olds.values(), *news.values())}
+    sizes = {text: sum(map(len, found)) for text, found in words.items()}
+    scored = [
+        (score, i, j)
+        for i, one in olds.items()
+        for j, other in news.items()
+        if (score := 2 * sum(map(len, words[one] & words[other])) / (sizes[one] + sizes[other]))
+        >= _ALIKE
+    ]
+    best_old: dict[int, list[tuple[float, int]]] = {}
+    best_new: dict[int, list[tuple[float, int]]] = {}
+    for score, i, j in sorted(scored, reverse=True):
+        best_old.setdefault(i, []).append((score, j))
+        best_new.setdefault(j, []).append((score, i))
+    return {
+        i: j
+        for i in best_old
+        if (j := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[j]) == i
+    }
+
+
+def _clear_winner(ranked: list[tuple[float, int]]) -> int | None:
+    return ranked[0][1] if len(ranked) == 1 or ranked[0][0] > ranked[1][0] else None

@@ -1,0 +1,105 @@
+"""Whether a change that someone read is still the change that a file holds.
+
+The change that was read is replayed onto the file's present base. What differs from that replay
+is what this person has not seen.
+"""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from gitreview.diff.merge import Conflict, merge
+from gitreview.text import is_binary
+
+
+class Version(Struct, frozen=True):
+    """A file at one moment. Both are None where it does not exist."""
+
+    blob: str | None
+    mode: str | None
+
+
+class Change(Struct, frozen=True):
+    old: Version
+    new: Version
+
+
+class Replay(Struct, frozen=True):
+    """The file as it would be if it held only the change that was read.
+
+    `content` is None where the mark stands, or where no lines can be compared, as in an image.
+    A conflict is in it between markers, so that its diff to the file shows the resolution.
+    """
+
+    stands: bool
+    mode: str | None = None
+    content: bytes | None = None
+
+
+def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Replay | None:
+    """None when a blob that it takes to tell is missing."""
+    if read == now:
+        return Replay(stands=True)
+    mode = now.old.mode if read.old.mode == read.new.mode else read.new.mode
+    versions = read.old, read.new, now.old, now.new
+    if now.old.blob in (read.old.blob, read.new.blob) or read.old.blob == read.new.blob:
+        known = now.old if read.old.blob == read.new.blob else read.new
+        if known.blob == now.new.blob and mode == now.new.mode:
+            return Replay(stands=True)
+        versions = known, known, known, now.new
+    contents = [load(version.blob) if version.blob else b"" for version in versions]
+    old, seen, base, current = contents
+    if old is None or seen is None or base is None or current is None:
+        return None
+    if any(map(is_binary, (old, seen, base, current))):
+        return Replay(False, mode)
+    if old == seen:
+        content, clean = base, True
+    elif read.new.blob is None:
+        # Deleting the file now also deletes what the base has put in it since.
+        content, clean = base, now.old.blob is None
+    else:
+        content, clean = _merged(merge(old, seen, base), current)
+    if clean and content == current and mode == now.new.mode:
+        return Replay(stands=True)
+    # Markers that the file itself holds would cancel ours, and leave nothing to show.
+    return Replay(False, mode, content if clean or content != current else base)
+
+
+def _merged(pieces: list[bytes | Conflict], current: bytes) -> tuple[bytes, bool]:
+    texts: list[bytes] = []
+    clean, at = True, 0
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, Conflict):
+            following = pieces[index + 1]
+            assert isinstance(following, bytes)
+            kept = _both_kept(piece, texts[-1][-80:], following[:80], current, at)
+            clean &= kept is not None
+            piece, at = kept or (_marked(piece), at)
+        texts.append(piece)
+    return b"".join(texts), clean
+
+
+def _both_kept(
+    conflict: Conflict, before: bytes, after: bytes, current: bytes, at: int
+) -> tuple[bytes, int] | None:
+    """Where both sides only added lines at one spot, the way in which the file keeps them all."""
+    if conflict.base:
+        return None
+    ours, theirs = conflict.ours, conflict.theirs
+    ways = [ours + theirs, theirs + ours]
+    shorter, longer = sorted((ours, theirs), key=len)
+    if b"\n" + shorter in b"\n" + longer:
+        ways.append(longer)
+    for way in ways:
+        if (found := current.find(before + way + after, at)) >= 0:
+            return way, found
+    return None
+
+
+def _marked(conflict: Conflict) -> bytes:
+    ours, theirs = (
+        text if text.endswith(b"\n") or not text else text + b"\n"
+        for text in (conflict.ours, conflict.theirs)
+    )
+    return b"<<<<<<< as you read it\n%s=======\n%s>>>>>>> the new base\n" % (ours, theirs)
