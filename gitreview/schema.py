@@ -1,8 +1,10 @@
-"""Checking values against the JSON Schemas in `schemas/`."""
+"""The JSON Schemas in `schemas/`: checking values against them, and making them from types."""
 
 import functools
 import json
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from gitreview.resources import bundled
 
@@ -30,3 +32,44 @@ def violation(name: str, value: Any) -> str | None:
     """Where and how the value breaks the schema, if it does."""
     error = next(iter(_validator(name).iter_errors(value)), None)
     return None if error is None else f"{error.json_path}: {error.message[-300:]}"
+
+
+def schema_of(kind: Any, *, is_output: bool = False) -> Schema:
+    """A type's schema, without `$ref` or `anyOf` where it can be: they validate five times slower.
+
+    In an output every field that is always printed is required, and no other is allowed.
+    """
+    generated = msgspec.json.schema(kind)
+    definitions = generated.pop("$defs", {})
+
+    def flat(node: Schema) -> Schema:
+        if "$ref" in node:
+            defined = definitions[node["$ref"].rpartition("/")[2]]
+            return flat({**defined, **{k: v for k, v in node.items() if k != "$ref"}})
+        node = {key: value for key, value in node.items() if key != "title"}
+        if "anyOf" in node:
+            choices = [flat(choice) for choice in node.pop("anyOf")]
+            return {**node, **_either(choices)}
+        for key in ("items", "additionalProperties"):
+            if isinstance(node.get(key), dict):
+                node[key] = flat(node[key])
+        if "properties" in node:
+            node["properties"] = {name: flat(each) for name, each in node["properties"].items()}
+            if is_output:
+                printed = [n for n, each in node["properties"].items() if "default" in each]
+                node["required"] = [*node.get("required", []), *printed]
+                node["additionalProperties"] = False
+                for name in printed:
+                    del node["properties"][name]["default"]
+        return node
+
+    return flat(generated)
+
+
+def _either(choices: list[Schema]) -> Schema:
+    others = [choice for choice in choices if choice != {"type": "null"}]
+    if len(others) == 1 and "enum" in others[0]:
+        return {"enum": [*others[0]["enum"], None]}
+    if len(others) == 1 and "type" in others[0]:
+        return {**others[0], "type": [others[0]["type"], "null"]}
+    return {"anyOf": choices}

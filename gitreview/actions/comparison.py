@@ -91,7 +91,7 @@ class Comparison:
         return {path: entry for path in paths if (entry := known[path])}
 
     def contents(self, blobs: Iterable[str | None]) -> dict[str, bytes]:
-        """Those of the blobs that this clone has, pinned ones too, and that are within the limit."""
+        """Those that this clone has, pinned ones too, and that are within the size limit."""
         return self._repo.objects.blobs(blobs)
 
     def content(self, blob: str | None) -> bytes | None:

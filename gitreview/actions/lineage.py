@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from gitreview.actions import pull_names
 from gitreview.errors import ReviewError
 from gitreview.git.checkouts import Target
 from gitreview.git.repository import HEADS
@@ -20,6 +21,8 @@ _IDS_PER_ARCHIVE = 20_000
 
 def load(session: "Session") -> Loaded:
     store = session.store
+    if _is_a_pulls(session):
+        return store.load(store.places(session.key, binding.bound_key(store.repo, session.target)))
     if _renamed_away(session):
         return store.folded([])
     former = binding.former_key(session.repo, session.target)
@@ -33,6 +36,8 @@ def prepare(session: "Session") -> bool:
     """Under the lock, store what reads have only inferred so far. Says if there was anything."""
     from gitreview.actions.session import Session
 
+    if _is_a_pulls(session):
+        return False
     store, moved = session.store, _renamed_away(session)
     for name in moved:
         successor = Session(store, Target(name, None, ref=HEADS + name), session.address)
@@ -51,22 +56,23 @@ def prepare(session: "Session") -> bool:
 
 def save(session: "Session", writing: Writing) -> None:
     store, target, review = session.store, session.target, writing.review
-    former = binding.former_key(session.repo, target)
-    if all(named.name != target.name for named in review.of(Named)):
-        writing.add(Named(**writing.stamp(), name=target.name))
-    if former:
-        from gitreview.store import upkeep
-
-        upkeep.carry_pins(store, writing, former)
+    if all(named.name != session.name for named in review.of(Named)):
+        writing.add(Named(**writing.stamp(), name=session.name))
+    if _is_a_pulls(session):
+        pull_names.remember(session)
         store.save(session.key, writing, session.loaded)
-        upkeep.retire_key(store, former)
+    elif former := binding.former_key(session.repo, target):
+        from gitreview.store.upkeep import retire_key
+
+        store.save(session.key, writing, session.loaded)
+        retire_key(store, former)
         binding.bind(session.repo, target)
-        return
-    is_bound = binding.bound_key(session.repo, target) == session.key
-    if target.is_local_branch and (is_bound or binding.bind(session.repo, target)):  # noqa: SIM102
-        if review.last(Bound) is None:
+    else:
+        is_bound = binding.bound_key(session.repo, target) == session.key
+        is_bound = is_bound or (target.is_local_branch and binding.bind(session.repo, target))
+        if is_bound and review.last(Bound) is None:
             writing.add(Bound(**writing.stamp()))
-    store.save(session.key, writing, session.loaded)
+        store.save(session.key, writing, session.loaded)
 
 
 def add_archive(writing: Writing, ids: list[str]) -> None:
@@ -87,6 +93,11 @@ def departed(store: Store, name: str) -> Target | None:
     commits = [e.commit for e in reversed(review.stored) if isinstance(e, Said) and e.commit]
     found = store.repo.objects.describe(list(dict.fromkeys(commits)))
     return Target(name, next((each.id for each in found if each and each.kind == "commit"), None))
+
+
+def _is_a_pulls(session: "Session") -> bool:
+    """The branch is a checkout of a pull request whose review has another name."""
+    return session.name != session.target.name
 
 
 def _renamed_away(session: "Session") -> list[str]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from gitreview.actions import lineage
+from gitreview.actions import lineage, pull_names
 from gitreview.actions.comparison import Comparison
 from gitreview.actions.views import BRANCH_VIEW, View, resolve_view
 from gitreview.errors import (
@@ -25,7 +25,8 @@ from gitreview.git.repository import Repository
 from gitreview.review.fold import Review
 from gitreview.review.values import Voice
 from gitreview.store.layout import review_key
-from gitreview.store.store import Loaded, Store, Writing
+from gitreview.store.store import Loaded, Writing
+from gitreview.store.store import Store as Store
 
 T = TypeVar("T")
 
@@ -55,7 +56,8 @@ class Session:
     ) -> None:
         self.store, self.repo = store, store.repo
         self.target, self.address, self.voice = target, address, voice
-        self.key = review_key(target.name)
+        self.name = pull_names.review_name(self.repo, target)
+        self.key = review_key(self.name)
         self.bases = bases or Bases(self.repo)
         self.view = view or resolve_view(self, address.view or BRANCH_VIEW)
         self.diff = Comparison(self)
@@ -108,12 +110,11 @@ class Session:
 
     def command(self, *words: str) -> str:
         """An adiff command on this review, for a suggestion."""
+        if self.view.name.startswith("pr:"):
+            view = ("--review", self.view.name)
+            return pasteable("adiff", *words, "--repo", self.repo.folder, *view)
         if self.target.worktree:
             return pasteable("adiff", *words, "--worktree", self.target.worktree)
-        if self.view.name.startswith("pr:"):
-            return pasteable(
-                "adiff", *words, "--repo", self.repo.folder, "--review", self.view.name
-            )
         return pasteable("adiff", *words, "--repo", self.repo.folder, "--branch", self.target.name)
 
     def close(self) -> None:

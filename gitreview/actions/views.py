@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from gitreview.errors import BadOption, UnknownBase, nearest, pasteable
 from gitreview.git.bases import Base
+from gitreview.git.checkouts import commit_named
 from gitreview.git.repository import short_name
 
 if TYPE_CHECKING:
@@ -54,9 +55,7 @@ def resolve_view(session: "Session", name: str) -> View:
 
 def _commit(session: "Session", revision: str) -> str:
     repo, head = session.repo, session.target.head
-    # HEAD means the reviewed branch's, whichever worktree we were started in.
-    relative = head and revision[:4] == "HEAD" and revision[4:5] in ("", "~", "^")
-    commit = repo.objects.commit(f"{head}{revision[4:]}" if relative else revision)
+    commit = commit_named(repo, session.target, revision)
     if commit is None:
         log = pasteable("git", "-C", repo.folder, "log", "--oneline", head or "HEAD")
         raise UnknownBase(

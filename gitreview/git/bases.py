@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from gitreview.errors import UnknownBase, nearest, pasteable
-from gitreview.git.checkouts import Target, checkouts
+from gitreview.git.checkouts import Target, checkouts, commit_named
 from gitreview.git.reflog import Move, reflog
 from gitreview.git.repository import HEADS, REMOTES, Repository, short_name
 from gitreview.text import name_text
@@ -34,7 +34,7 @@ class Bases:
     def named(self, target: Target, name: str) -> Base:
         """The base that a person chose. A branch's name stands for its nearest copy."""
         tips = self._tips(self._copies(name))
-        if not tips and (commit := self._repo.objects.commit(name)):
+        if not tips and (commit := commit_named(self._repo, target, name)):
             tips = {name: commit}
         if not tips or name.removeprefix(HEADS) == target.name:
             others = set(map(short_name, self._repo.branches)) - {target.name}
@@ -85,9 +85,15 @@ class Bases:
         first = [target.ref for target in checkouts(repo)[:1] if target.ref in local] or local
         return short_name(first[0]) if first and first[0] else None
 
+    def is_lasting_name(self, name: str) -> bool:
+        """Whether it is a branch or a tag, and so means the same later and in another clone."""
+        refs = [name, REMOTES + name, *self._copies(name)]
+        is_tag = self._repo.objects.commit("refs/tags/" + name) is not None
+        return is_tag or any(ref in self._repo.branches for ref in refs)
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         asked = ("merge-base", "--is-ancestor", older, newer)
-        return older == newer or self._repo.git.start(*asked).result().code == 0
+        return older == newer or self._repo.folders.reading().start(*asked).result().code == 0
 
     def _stacked(self, target: Target, fork: str, default_copies: list[str]) -> Base | None:
         if not target.is_local_branch:
@@ -134,7 +140,7 @@ class Bases:
 
     def _nearest(self, target: Target, tips: dict[str, str]) -> tuple[str, str]:
         """The name and merge base of whichever tip forks from the target last."""
-        git, first = self._repo.git, next(iter(tips))
+        git, first = self._repo.folders.reading(), next(iter(tips))
         if target.head is None:
             return first, self._repo.empty_tree
         names = {commit: name for name, commit in reversed(tips.items())}

@@ -89,6 +89,12 @@ def all_branches(repo: Repository) -> list[Target]:
     return sorted(targets.values(), key=lambda target: target.name)
 
 
+def commit_named(repo: Repository, target: Target, revision: str) -> str | None:
+    """HEAD means the target's, whichever worktree we were started in."""
+    relative = target.head and revision[:4] == "HEAD" and revision[4:5] in ("", "~", "^")
+    return repo.objects.commit(f"{target.head}{revision[4:]}" if relative else revision)
+
+
 def _head_ref(repo: Repository, git_dir: str) -> str | None:
     if repo.uses_reftable:
         return name_text(repo.git.run("symbolic-ref", "-q", "HEAD", ok=(0, 1)).rstrip()) or None

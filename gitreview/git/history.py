@@ -17,6 +17,7 @@ def commits_between(repo: Repository, base: str, head: str) -> list[Commit]:
     """Those that `head` has and `base` lacks, oldest first."""
     span = [head] if base == repo.empty_tree else [head, "^" + base]
     layout = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%an%x00%at%x00%s")
-    listing = decode(repo.git.run("rev-list", "--reverse", "--topo-order", *layout, *span, "--"))
+    git = repo.folders.reading()
+    listing = decode(git.run("rev-list", "--reverse", "--topo-order", *layout, *span, "--"))
     rows = (row.split("\0", 3) for row in listing.split("\n")[:-1])
     return [Commit(commit, author, int(time or 0), title) for commit, author, time, title in rows]

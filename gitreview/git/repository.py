@@ -26,7 +26,7 @@ def quoted_path(path: bytes) -> bytes:
 
 
 class ObjectFolders:
-    """Where objects are besides the repository: the private repository, and a scratch folder.
+    """Where else objects are: the private repository, a scratch folder and borrowed folders.
 
     Uncommitted content is hashed into the scratch folder, so reading it changes nothing in `.git`.
     """
@@ -34,7 +34,7 @@ class ObjectFolders:
     def __init__(self, git: Git, common_dir: str, private_dir: str) -> None:
         self._git = git
         self._own = os.path.join(common_dir, "objects")
-        self._private = os.path.join(private_dir, "objects")
+        self._others = {os.path.join(private_dir, "objects"): None}
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._readers: dict[tuple[str, ...], Git] = {}
         self._lock = threading.Lock()
@@ -47,13 +47,16 @@ class ObjectFolders:
             return self._scratch.name
 
     def reading(self) -> Git:
-        """Git that sees every one of them. Never push with it."""
-        known = [self._private, self._scratch.name] if self._scratch else [self._private]
+        """Git that sees them all. Only for reading: a fetch or a gc would come to rely on them."""
+        known = [*self._others, self._scratch.name] if self._scratch else [*self._others]
         folders = tuple(filter(os.path.isdir, known))
         if folders not in self._readers:
             alternates = _path_list(*folders)
             self._readers[folders] = self._git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=alternates)
         return self._readers[folders]
+
+    def borrow(self, folder: str) -> None:
+        self._others[folder] = None
 
     def writing_scratch(self, folder: str) -> Git:
         return self._git.using(
@@ -106,6 +109,9 @@ class Repository:
         fresh.__dict__.pop("_listed_refs", None)
         fresh.config = Config(self.git.run(*LIST))
         return fresh
+
+    def borrow_objects(self, folder: str) -> None:
+        self.folders.borrow(folder)
 
     def close(self) -> None:
         self.objects.close()

@@ -1,9 +1,5 @@
 """Events about the review as a whole."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from gitreview.review.events import Event, Fact
 from gitreview.review.values import Id, Name
 
@@ -16,14 +12,6 @@ class Named(Fact, frozen=True, tag="name"):
 
 class SetBase(Fact, frozen=True, tag="base"):
     ref: Name | None
-
-
-class Pull(Fact, frozen=True, tag="pull"):
-    """The branch's pull request."""
-
-    host: Name
-    repository: Name
-    number: Annotated[int, Meta(ge=1, le=2**31)]
 
 
 class Archive(Fact, frozen=True, tag="archive"):
@@ -41,9 +29,9 @@ class Bound(Event, frozen=True, tag="bound"):
 
 
 class Theirs(Event, frozen=True, tag="theirs"):
-    """Whether the branch is someone else's pull request, so that comments to my agent are asides."""
+    """Whether this is someone else's pull request, which makes comments to my agent asides."""
 
     on: bool
 
 
-KINDS = (Named, SetBase, Pull, Archive, Unarchive, Bound, Theirs)
+KINDS = (Named, SetBase, Archive, Unarchive, Bound, Theirs)

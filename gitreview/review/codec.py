@@ -8,12 +8,14 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gitreview import limits
-from gitreview.review import branch, conversation, marks
+from gitreview.review import branch, conversation, drafts, marks, remarks
 from gitreview.review.events import FORMAT, Event, Home, kind_of
 from gitreview.review.values import Id
 
 KINDS: dict[str, type[Event]] = {
-    kind_of(kind): kind for subject in (conversation, branch, marks) for kind in subject.KINDS
+    kind_of(kind): kind
+    for subject in (conversation, branch, marks, drafts, remarks)
+    for kind in subject.KINDS
 }
 _decoder = msgspec.json.Decoder(functools.reduce(operator.or_, KINDS.values()))
 

@@ -145,7 +145,7 @@ class Store:
             from gitreview.store.writer import write_durably
 
             write_durably(os.path.join(self.repo.adiff_dir, "clone"), self._new_clone.encode())
-        pins = self.repo.objects.blobs(writing.pins)
+        pins = self.repo.objects.blobs([*writing.pins, *self._pinned_elsewhere(key, loaded)])
         for home in reversed(layout.HOMES):
             pinned = pins if home == "private" else {}
             if additions[home] or pinned:
@@ -168,6 +168,12 @@ class Store:
             fits = event.commit and len(event.commit) == len(self.repo.empty_tree)
             return (event.commit if event.commit and fits else self.repo.empty_tree).encode()
         return layout.file_for_clock(event.clock)
+
+    def _pinned_elsewhere(self, key: str, loaded: Loaded) -> list[str]:
+        from gitreview.store.writer import pinned_blobs
+
+        trees = [log.pins for log in loaded.logs if log.pins and log.place.key != key]
+        return [blob for tree in trees for blob in pinned_blobs(self.logs.reader("private"), tree)]
 
     def _clone_id(self) -> str | None:
         try:

@@ -8,8 +8,7 @@ from gitreview.review.branch import Bound
 from gitreview.review.events import Home
 from gitreview.store import layout
 from gitreview.store.layout import Place
-from gitreview.store.store import Store, Writing
-from gitreview.store.writer import pinned_blobs
+from gitreview.store.store import Store
 
 
 def pack_and_maintain(store: Store, key: str) -> None:
@@ -33,11 +32,6 @@ def pack_and_maintain(store: Store, key: str) -> None:
             git.spawn(
                 "gc", "--auto", "--quiet", stdout=quiet, stderr=quiet, own_session=True
             ).wait()
-
-
-def carry_pins(store: Store, writing: Writing, former_key: str) -> None:
-    (log,) = store.logs.read([Place(former_key, "private")])
-    writing.pin(*pinned_blobs(store.logs.reader("private"), log.pins))
 
 
 def retire_key(store: Store, key: str) -> None:

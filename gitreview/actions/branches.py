@@ -1,0 +1,143 @@
+"""The branches that have something to review, and the base of each."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gitreview.actions import reading
+from gitreview.actions.listing import ThreadCounts, count_threads
+from gitreview.actions.session import Address, Session
+from gitreview.errors import ReviewError
+from gitreview.git import history
+from gitreview.git.bases import Bases, Basis
+from gitreview.git.checkouts import all_branches, commit_named
+from gitreview.git.history import Commit as Commit
+from gitreview.git.repository import short_name
+from gitreview.review.branch import SetBase
+from gitreview.review.marks import Mark
+from gitreview.review.values import Voice
+from gitreview.store import binding, presence
+from gitreview.store.store import Store, Writing
+
+_AT_ONCE = 8
+
+
+class Branch(Struct, rename="camel"):
+    branch: str
+    path: str | None
+    head: str | None
+    threads: ThreadCounts
+    unread: int
+    listening: bool
+    waits_for: Voice | None = None
+    files: int = 0
+    added: int = 0
+    removed: int = 0
+    base: str | None = None
+    basis: Basis | None = None
+    reviewed: int = 0
+    left: int = 0  # changed lines still to read
+    problem: str | None = None  # why there is no diff
+
+
+class ChosenBase(Struct):
+    branch: str
+    base: str
+    basis: Basis
+    commit: str
+
+
+def branch_sessions(store: Store) -> list[tuple[Session, bool]]:
+    """A session for each branch, with whether it has a review."""
+    keys = {place.key for place in store.logs.all_places()}
+    bases, sessions = Bases(store.repo), []
+    for target in all_branches(store.repo):
+        address = Address(store.repo.folder, branch=target.name)
+        session = Session(store, target, address, bases=bases)
+        sessions.append(
+            (session, not keys.isdisjoint([session.key, binding.bound_key(store.repo, target)]))
+        )
+    return sessions
+
+
+def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
+    """Those with a worktree or a review, and something in either; or else all of them."""
+    sessions = [
+        session
+        for session, has_review in branch_sessions(store)
+        if everything or session.target.worktree or (has_review and not session.review.is_empty)
+    ]
+    listened_to = presence.listened_to(store.repo)
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        branches = pool.map(lambda each: summarise(each, each.key in listened_to), sessions)
+    return [
+        branch
+        for branch, session in zip(branches, sessions, strict=True)
+        if everything or branch.files or branch.problem or session.review.threads
+    ]
+
+
+def summarise(session: Session, listening: bool) -> Branch:
+    session.diff.start()
+    target, threads = session.target, session.review.threads
+    unread = sum(thread.unread for thread in threads)
+    branch = Branch(
+        target.name, target.worktree, target.head, count_threads(threads), unread, listening
+    )
+    try:
+        base, files = session.diff.base, session.diff.files
+        branch.base, branch.basis, branch.files = base.name, base.basis, len(files)
+        branch.added = sum(file.added for file in files)
+        branch.removed = sum(file.removed for file in files)
+        branch.left, total = branch.added + branch.removed, len(files)
+        if session.review.last(Mark):
+            progress = reading.progress(session)
+            branch.reviewed, branch.left, total = (
+                len(progress.reviewed),
+                progress.left,
+                progress.total,
+            )
+    except ReviewError as error:
+        branch.problem, total = f"{error.message} {error.suggestion}", 0
+    turns = {thread.waits_for for thread in threads}
+    if "reviewer" in turns or ("agent" not in turns and branch.reviewed < total):
+        branch.waits_for = "reviewer"
+    elif "agent" in turns:
+        branch.waits_for = "agent"
+    return branch
+
+
+def set_base(session: Session, ref: str | None) -> ChosenBase:
+    """None, or `auto`, goes back to the stacked parent or the default branch."""
+    ref = None if ref == "auto" else ref
+    if ref is not None:
+        session.bases.named(session.target, ref)
+        if not session.bases.is_lasting_name(ref):
+            # HEAD~3, say, would move with each commit.
+            ref = commit_named(session.repo, session.target, ref)
+
+    def plan(writing: Writing) -> None:
+        if writing.review.base != ref:
+            writing.add(SetBase(**writing.stamp(), ref=ref))
+
+    session.write(plan)
+    base = session.renewed(replace(session.address, base=None, view=None)).diff.base
+    return ChosenBase(session.target.name, base.name, base.basis, base.commit)
+
+
+def branch_names(store: Store) -> list[str]:
+    """Local and remote-tracking, as `--branch` and `--base` take them."""
+    return sorted(map(short_name, store.repo.branches))
+
+
+def commits(session: Session) -> list[Commit]:
+    """The branch's own commits, oldest first, whichever view the session is in."""
+    whole = Session(session.store, session.target, replace(session.address, view=None))
+    base = session.view.base if session.view.name.startswith("pr:") else None
+    head = session.view.head if base else session.target.head
+    return (
+        history.commits_between(session.repo, (base or whole.diff.base).commit, head)
+        if head
+        else []
+    )

@@ -1,0 +1,74 @@
+"""The files that are made from the code. `python -m tests.support.generated` rewrites them."""
+
+import json
+import sys
+from pathlib import Path
+
+from gitreview import errors
+from gitreview.cli.catalog import all_commands
+from gitreview.review.codec import KINDS
+from gitreview.schema import schema_of
+
+ROOT = Path(__file__).parents[2]
+
+
+def schema_text(title, schema):
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": title}
+    return json.dumps({**head, **schema}, indent=1, ensure_ascii=False) + "\n"
+
+
+def closed(properties, required):
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": False,
+    }
+
+
+def envelope_schema(command):
+    payload = schema_of(command.payload, is_output=True)
+    if not command.spread:
+        payload = {"properties": {command.key: payload}, "required": [command.key]}
+    return closed({"ok": {"const": True}, **payload["properties"]}, ["ok", *payload["required"]])
+
+
+def error_schema():
+    kinds = [kind for kind in vars(errors).values() if isinstance(kind, type)]
+    concrete = [k for k in kinds if issubclass(k, errors.ReviewError) and not k.__subclasses__()]
+    text, texts = {"type": "string", "minLength": 1}, {"type": "array", "items": {"type": "string"}}
+    error = {
+        "type": "object",
+        "properties": {
+            "type": {"enum": [kind.__name__ for kind in concrete]},
+            "message": text,
+            "retriable": {"type": "boolean"},
+            "suggestion": text,
+            "known": texts,
+            "verbs": texts,
+            "didYouMean": text,
+        },
+        "required": ["type", "message", "retriable", "suggestion"],
+    }
+    return closed({"ok": {"const": False}, "error": error}, ["ok", "error"])
+
+
+def generated_files():
+    files = {"schemas/envelopes/error.json": schema_text("A failure", error_schema())}
+    for command in all_commands().values():
+        if command.key:
+            title = f"The answer to adiff {command.name}"
+            files[f"schemas/{command.schema}.json"] = schema_text(title, envelope_schema(command))
+    for name, kind in KINDS.items():
+        files[f"schemas/events/{name}.json"] = schema_text(f"A stored {name}", schema_of(kind))
+    return files
+
+
+if __name__ == "__main__":
+    for name, text in generated_files().items():
+        path = ROOT / name
+        wanted = len(sys.argv) == 1 or any(word in name for word in sys.argv[1:])
+        if wanted and not (path.exists() and path.read_text() == text):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+            print(name)
