@@ -63,49 +63,52 @@ def branch_sessions(store: Store) -> list[tuple[Session, bool]]:
 
 def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
     """Those with a worktree or a review, and something in either; or else all of them."""
-    sessions = [
-        session
-        for session, has_review in branch_sessions(store)
-        if everything or session.target.worktree or (has_review and not session.review.is_empty)
-    ]
     listened_to = presence.listened_to(store.repo)
+
+    def listed(session: Session, has_review: bool) -> Branch | None:
+        if not (everything or session.target.worktree or has_review):
+            return None
+        branch = summarise(session, session.key in listened_to)
+        if everything or branch.problem or session.review.threads:
+            return branch
+        in_use = session.target.worktree or not session.review.is_empty
+        return branch if branch.files and in_use else None
+
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        branches = pool.map(lambda each: summarise(each, each.key in listened_to), sessions)
-    return [
-        branch
-        for branch, session in zip(branches, sessions, strict=True)
-        if everything or branch.files or branch.problem or session.review.threads
-    ]
+        return list(filter(None, pool.map(lambda each: listed(*each), branch_sessions(store))))
 
 
 def summarise(session: Session, listening: bool) -> Branch:
+    target = session.target
+    branch = Branch(target.name, target.worktree, target.head, count_threads([]), 0, listening)
     session.diff.start()
-    target, threads = session.target, session.review.threads
-    unread = sum(thread.unread for thread in threads)
-    branch = Branch(
-        target.name, target.worktree, target.head, count_threads(threads), unread, listening
-    )
+    turns, unread_files = set(), False
     try:
-        base, files = session.diff.base, session.diff.files
-        branch.base, branch.basis, branch.files = base.name, base.basis, len(files)
-        branch.added = sum(file.added for file in files)
-        branch.removed = sum(file.removed for file in files)
-        branch.left, total = branch.added + branch.removed, len(files)
-        if session.review.last(Mark):
-            progress = reading.progress(session)
-            branch.reviewed, branch.left, total = (
-                len(progress.reviewed),
-                progress.left,
-                progress.total,
-            )
+        threads = session.review.threads
+        branch.threads, branch.unread = count_threads(threads), sum(t.unread for t in threads)
+        turns = {thread.waits_for for thread in threads}
+        unread_files = _measure(session, branch)
     except ReviewError as error:
-        branch.problem, total = f"{error.message} {error.suggestion}", 0
-    turns = {thread.waits_for for thread in threads}
-    if "reviewer" in turns or ("agent" not in turns and branch.reviewed < total):
+        branch.problem = f"{error.message} {error.suggestion}"
+    if "reviewer" in turns or (unread_files and "agent" not in turns):
         branch.waits_for = "reviewer"
     elif "agent" in turns:
         branch.waits_for = "agent"
     return branch
+
+
+def _measure(session: Session, branch: Branch) -> bool:
+    """Fill in the diff's figures, and say whether any of it is unread."""
+    base, files = session.diff.base, session.diff.files
+    branch.base, branch.basis, branch.files = base.name, base.basis, len(files)
+    branch.added = sum(file.added for file in files)
+    branch.removed = sum(file.removed for file in files)
+    if session.review.last(Mark) is None:
+        branch.left = branch.added + branch.removed
+        return bool(files)
+    progress = reading.progress(session)
+    branch.reviewed, branch.left = len(progress.reviewed), progress.left
+    return branch.reviewed < progress.total
 
 
 def set_base(session: Session, ref: str | None) -> ChosenBase:

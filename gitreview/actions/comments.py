@@ -309,8 +309,9 @@ def _own(session: Session, thread: Thread, turn: Turn, verb: str) -> tuple[Threa
             "Publish the walkthrough again with it reworded or left out.",
         )
     if not turn.mine:
+        replying = session.command("comment", "reply", "--to", turn.id, "--body", "-")
         raise BadOption(
             f"Only {turn.event.author.name or 'its author'} can {verb} comment {turn.id}.",
-            f"Reply to it with {session.command('comment', 'reply', '--to', turn.id, '--body', '-')}.",
+            f"Reply to it with {replying}.",
         )
     return thread, turn

@@ -1,4 +1,4 @@
-"""A review as Markdown. What people wrote stays text: it cannot become HTML, an image or a heading."""
+"""A review as Markdown. What people wrote cannot become HTML, a link or an image."""
 
 import re
 from pathlib import Path

@@ -49,6 +49,7 @@ class Handed(Written):
     thread: list[Earlier] | UnsetType = UNSET
     theirs: bool | UnsetType = UNSET
     draft: str | UnsetType = UNSET
+    remark: str | UnsetType = UNSET
 
 
 class Batch(Struct):
@@ -122,8 +123,7 @@ def handed(session: Session, turns: Sequence[tuple[Thread, Turn]]) -> list[Hande
             item.thread = [Earlier(each.voice, each.body) for each in before if not each.held]
         if thread.comment.theirs or (turn.private and not turn.held):
             item.theirs = True
-        if thread.comment.draft:
-            item.draft = thread.comment.draft
+        item.draft, item.remark = thread.comment.draft or UNSET, thread.comment.remark or UNSET
         items.append(item)
     return items
 

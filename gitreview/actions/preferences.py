@@ -41,7 +41,7 @@ _KNOWN = [
 
 
 def list_preferences(keys: Mapping[str, str]) -> list[Preference]:
-    """`keys` has the default keys of each of the viewer's actions. A bad stored value is ignored."""
+    """`keys` has the default keys of the viewer's actions. A bad stored value is ignored."""
     values = stored.read()
     bindings = [
         Preference(f"key.{name}", key, key, f"Keys for {name}") for name, key in keys.items()

@@ -7,6 +7,7 @@ from gitreview.actions.branches import branch_sessions
 from gitreview.actions.listing import ThreadCounts, count_threads, source_of
 from gitreview.actions.session import Address, Session
 from gitreview.git.checkouts import Target
+from gitreview.review import walkthroughs
 from gitreview.review.branch import Archive, Named, SetBase, Theirs, Unarchive
 from gitreview.review.fold import Review
 from gitreview.review.threads import Thread
@@ -71,7 +72,10 @@ def summarise(session: Session, review: Review, archived: bool = False) -> Revie
         updated=max((event.at for event in review.events), default=""),
         threads=count_threads(review.threads),
         views=[ViewCounts(view, count_threads(threads)) for view, threads in by_view.items()],
-        walkthroughs=[],
+        walkthroughs=[
+            WalkthroughTitle(each.walkthrough, each.title, len(each.stops), each.at)
+            for each in walkthroughs.current(review.events)
+        ],
     )
 
 

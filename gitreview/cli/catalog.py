@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 
 from gitreview.actions.session import Address, Session, Store, locate, open_store
+from gitreview.actions.views import SPELLINGS
 from gitreview.review.values import Voice
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -110,12 +111,7 @@ _ADDRESSING: dict[Addresses, list[Option]] = {
         *_REPOSITORY[:2],
         Option("branch", "The branch, as `branch list` names it", "name", value="NAME"),
         Option("base", "Compare with this ref, or `auto`, this once", "name", value="REF"),
-        Option(
-            "review",
-            "The view: working, commit:REV, range:OLDEST..NEWEST, against:REV, pr:N or walkthrough:ID",
-            "name",
-            value="VIEW",
-        ),
+        Option("review", f"The view: {SPELLINGS}", "name", value="VIEW"),
         *_REPOSITORY[2:],
     ],
 }

@@ -17,7 +17,7 @@ from gitreview.git.process import Git, Running
 from gitreview.git.repository import Repository, quoted_path
 from gitreview.text import name_bytes
 
-_QUIET = (
+QUIET = (
     *("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false"),
     *("-c", "core.splitIndex=false", "-c", "core.looseCompression=0", "-c", "core.fsync=none"),
 )
@@ -26,7 +26,7 @@ _ATTEMPTS = 3
 
 def start_status(repo: Repository, folder: str) -> Running:
     return repo.git.using(folder).start(
-        *(*_QUIET, "status", "--porcelain", "-z", "--untracked-files=all"),
+        *(*QUIET, "status", "--porcelain", "-z", "--untracked-files=all"),
         *("--no-renames", "--ignore-submodules=dirty"),
     )
 
@@ -52,8 +52,8 @@ def snapshot(repo: Repository, folder: str, status: Running) -> str | None:
         _add_all(git, left_out)
         for path, found in huge.items():
             entry = (_file_mode(found), _store(git, _stand_in(found)), path)
-            git.run(*_QUIET, "update-index", "--add", "--replace", "--cacheinfo", *entry)
-        return git.run(*_QUIET, "write-tree", "--missing-ok").decode().strip()
+            git.run(*QUIET, "update-index", "--add", "--replace", "--cacheinfo", *entry)
+        return git.run(*QUIET, "write-tree", "--missing-ok").decode().strip()
 
 
 def read_files(repo: Repository, folder: str, paths: Iterable[str]) -> dict[str, Entry]:
@@ -80,7 +80,7 @@ def read_files(repo: Repository, folder: str, paths: Iterable[str]) -> dict[str,
                 entries[path] = Entry(SUBMODULE_MODE, inner.out.decode().strip())
     while regular:
         listing = b"".join(line for _, line in regular.values())
-        hashing = git.start(*_QUIET, "hash-object", "-w", "--stdin-paths", stdin=listing)
+        hashing = git.start(*QUIET, "hash-object", "-w", "--stdin-paths", stdin=listing)
         for path, blob in zip(list(regular), hashing.result().out.decode().split(), strict=False):
             entries[path] = Entry(regular.pop(path)[0], blob)
         if regular:  # git stopped at the first of these: fine if it has just been deleted
@@ -102,7 +102,7 @@ def store_scratch(repo: Repository, content: bytes) -> str:
 def _add_all(git: Git, left_out: list[bytes]) -> None:
     for attempts_left in reversed(range(_ATTEMPTS)):
         try:
-            git.run(*_QUIET, "add", "--all", "--sparse", "--", ".", *left_out)
+            git.run(*QUIET, "add", "--all", "--sparse", "--", ".", *left_out)
             return
         except GitCommandFailed:
             # An agent at work makes and deletes files faster than git lists and reads them.
@@ -111,7 +111,7 @@ def _add_all(git: Git, left_out: list[bytes]) -> None:
 
 
 def _store(git: Git, content: bytes) -> str:
-    return git.run(*_QUIET, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
+    return git.run(*QUIET, "hash-object", "-w", "--stdin", stdin=content).decode().strip()
 
 
 def _lstat(location: bytes) -> os.stat_result | None:

@@ -8,15 +8,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gitreview import limits
-from gitreview.review import branch, conversation, drafts, marks, remarks
+from gitreview.review import branch, conversation, drafts, marks, remarks, walkthroughs
 from gitreview.review.events import FORMAT, Event, Home, kind_of
 from gitreview.review.values import Id
 
-KINDS: dict[str, type[Event]] = {
-    kind_of(kind): kind
-    for subject in (conversation, branch, marks, drafts, remarks)
-    for kind in subject.KINDS
-}
+_SUBJECTS = (conversation, branch, marks, walkthroughs, drafts, remarks)
+KINDS: dict[str, type[Event]] = {kind_of(kind): kind for each in _SUBJECTS for kind in each.KINDS}
 _decoder = msgspec.json.Decoder(functools.reduce(operator.or_, KINDS.values()))
 
 

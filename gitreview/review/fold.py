@@ -9,6 +9,7 @@ from gitreview.review.branch import Archive, Bound, Named, SetBase, Theirs, Unar
 from gitreview.review.conversation import Comment, InThread, Reply
 from gitreview.review.events import Event, Me
 from gitreview.review.threads import Thread, fold_threads
+from gitreview.review.walkthroughs import stop_comments
 
 Kind = TypeVar("Kind", bound=Event)
 NEVER_ARCHIVED = (Archive, Unarchive, Bound, Named)
@@ -34,7 +35,12 @@ class Review:
     @cached_property
     def threads_and_stops(self) -> dict[str, Thread]:
         """Also has each walkthrough stop and note that nobody has replied to."""
-        return fold_threads(self.of(Comment), self.events, self.private, self.me)
+        stops = stop_comments(self.events)
+        private = {*self.private, *(stop.id for stop in stops if stop.batch in self.private)}
+        # A stored comment wins over a fetched stop that claims its id.
+        by_id = {root.id: root for root in [*stops, *self.of(Comment)]}
+        roots = sorted(by_id.values(), key=lambda root: root.clock)
+        return fold_threads(roots, self.events, private, self.me)
 
     @cached_property
     def threads(self) -> list[Thread]:

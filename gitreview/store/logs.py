@@ -77,10 +77,7 @@ class Logs:
         if found is None and not place.remote and os.path.isfile(os.path.join(git_dir, place.ref)):
             (found,) = reader.describe([place.ref])  # it may have been made this instant
             if found is None:
-                raise StoreUnreadable(
-                    f"{place.ref} in {git_dir} names an object that cannot be read.",
-                    f"Run {pasteable('adiff', 'store', 'check', '--repo', self._repo.folder)}.",
-                )
+                raise self._unreadable(place, "the commit that it names is missing")
         return found.id if found else None
 
     def at(self, place: Place, tip: str | None) -> Log:
@@ -107,6 +104,18 @@ class Logs:
             for ref, tip in list_refs(self.private_git, STATE).items():
                 places[Place(ref.removeprefix(STATE), "private")] = tip
         return {place: tip for place, tip in places.items() if KEY.fullmatch(place.key)}
+
+    def require_whole(self, log: Log) -> None:
+        """Lost objects of our own must not pass for a shorter review. A remote's harm nothing."""
+        if log.problems and not log.place.remote:
+            raise self._unreadable(log.place, log.problems[0])
+
+    def _unreadable(self, place: Place, problem: str) -> StoreUnreadable:
+        repair = pasteable("adiff", "store", "check", "--repair", "--repo", self._repo.folder)
+        return StoreUnreadable(
+            f"{place.ref} in {self.git_dir(place.home)} is damaged: {problem}.",
+            f"Run {repair} to rebuild it from its history.",
+        )
 
     def _read_commit(self, place: Place, tip: str, known: dict[str, Parsed]) -> Log:
         reader, problems = self.reader(place.home), list[str]()

@@ -96,7 +96,10 @@ class Store:
         ]
 
     def load(self, places: list[Place]) -> Loaded:
-        return self.folded(self.logs.read(places))
+        logs = self.logs.read(places)
+        for log in logs:
+            self.logs.require_whole(log)
+        return self.folded(logs)
 
     def folded(self, logs: list[Log]) -> Loaded:
         shared = (e for log in logs if log.place.home != "private" for e in log.events())

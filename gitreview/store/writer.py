@@ -12,7 +12,7 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import DiskRefsContainer, Ref
 
-from gitreview.errors import StoreUnreadable, StoreUnwritable, pasteable
+from gitreview.errors import StoreUnreadable, StoreUnwritable
 from gitreview.git.objects import GitObject, ObjectReader, tree_entries
 from gitreview.git.repository import Repository
 from gitreview.review.events import Home
@@ -55,11 +55,7 @@ class Writer:
 
     def commit(self, log: Log, additions: Additions, pins: Mapping[str, bytes]) -> str | None:
         """A commit on the log's tip with these added, or None where it has them all."""
-        if log.problems and not log.place.remote:
-            raise StoreUnreadable(
-                f"{log.place.ref} is damaged: {log.problems[0]}.",
-                f"Run {pasteable('adiff', 'store', 'check', '--repo', self._repo.folder)}.",
-            )
+        self._logs.require_whole(log)
         reader = self._logs.reader(self._home)
         present = {line for _, _, line in log.lines()} | {s.line for _, s in log.skipped()}
         blobs: dict[bytes, list[str]] = {}

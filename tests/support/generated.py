@@ -7,6 +7,7 @@ from pathlib import Path
 from gitreview import errors
 from gitreview.cli.catalog import all_commands
 from gitreview.review.codec import KINDS
+from gitreview.review.layers import Document
 from gitreview.schema import schema_of
 
 ROOT = Path(__file__).parents[2]
@@ -61,6 +62,7 @@ def generated_files():
             files[f"schemas/{command.schema}.json"] = schema_text(title, envelope_schema(command))
     for name, kind in KINDS.items():
         files[f"schemas/events/{name}.json"] = schema_text(f"A stored {name}", schema_of(kind))
+    files["schemas/inputs/layers.json"] = schema_text("A layers document", schema_of(Document))
     return files
 
 

@@ -1,0 +1,1 @@
+"""The throwaway project behind `adiff demo`."""
