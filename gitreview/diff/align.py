@@ -7,10 +7,12 @@ that is solved a window at a time.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 Run = tuple[int, int, int]  # equal lines: index in the old, index in the new, how many
 Lines = Sequence[bytes]
+Key = TypeVar("Key", bound=Hashable)
 
 _SMALL = 64 * 64
 _WINDOW = 2048
@@ -57,10 +59,7 @@ def run_length(old: Sequence[object], i: int, new: Sequence[object], j: int, mos
 
 
 def unique_runs(
-    old: Sequence[Hashable],
-    new: Sequence[Hashable],
-    old_counts: Mapping[Hashable, int],
-    new_counts: Mapping[Hashable, int],
+    old: Sequence[Key], new: Sequence[Key], old_counts: Counter[Key], new_counts: Counter[Key]
 ) -> list[Run]:
     """Runs that begin with a line found once in each file, in old order. They may cross."""
     places = dict(zip(new, range(len(new)), strict=True))

@@ -12,7 +12,7 @@ from functools import cached_property
 from gitreview.diff.align import Run, certain_pairs, unique_runs
 from gitreview.diff.outline import Outline
 
-_ALONE = 48  # characters that make one unique line a landmark
+TELLING = 48  # characters that make one unique line a landmark
 _TOGETHER = 24  # and several that stayed together
 _DEEPEST = 60
 _LONGEST_REWRITE = 1000
@@ -121,8 +121,8 @@ class LineMap:
         lines, olds, news = self.old.lines, self.old.counts, self.new.counts
         while olds[lines[i + size - 1]] > 1 or news[lines[i + size - 1]] > 1:
             size -= 1
-        enough = _ALONE if size == 1 or not self._same_file else _TOGETHER
-        if size > _ALONE or sum(map(len, lines[i : i + size])) >= enough:
+        enough = TELLING if size == 1 or not self._same_file else _TOGETHER
+        if size > TELLING or sum(map(len, lines[i : i + size])) >= enough:
             self.landmarks.append((i, j, size))
         else:
             unique = (n for n in range(i, i + size) if olds[lines[n]] == news[lines[n]] == 1)

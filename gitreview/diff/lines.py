@@ -33,6 +33,20 @@ def line_edits(old: Lines, new: Lines) -> list[Edit]:
     return edits
 
 
+def counterpart(edits: list[Edit], start: int, end: int) -> Edit:
+    """old[start:end], widened to whole edits, and the new lines that stand for it."""
+    before = inside = 0
+    for a, b, _, d in edits:
+        if a >= end and not start == a == end:
+            break
+        if b <= start and not a == start == end:
+            before = d - b
+        else:
+            start, end = min(start, a), max(end, b)
+        inside = d - b
+    return start, end, start + before, end + inside
+
+
 def diff_hunks(old: bytes, new: bytes, context: int = 3) -> list[Hunk]:
     olds, news = whole_lines(old), whole_lines(new)
     groups: list[list[Edit]] = []

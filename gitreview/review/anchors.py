@@ -5,14 +5,15 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from gitreview.diff.linemap import LineMap
+from gitreview.diff.linemap import TELLING, LineMap
 from gitreview.review.hashes import fingerprint
 
-__all__ = ["Location", "Span", "fingerprint", "place_lines"]
+__all__ = ["Location", "Span", "fingerprint", "place_elsewhere", "place_lines", "traces"]
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
 _ALIKE = 0.6
 _COMPARISONS = 2500
+_NEAR = 6
 
 
 class Location(Struct, frozen=True):
@@ -29,6 +30,7 @@ class Span(Struct, frozen=True):
     start: int
     end: int
     edited: bool
+    related: bool = True  # false where nothing but its position ties it to the selection
 
 
 def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
@@ -44,12 +46,29 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
         if start + shift > 0 and new[start - 1 + shift : end + shift] == old[start - 1 : end]:
             return Span(start + shift, end + shift, edited=False)
     places = [j for i, j in followed.items() if old[i]]
+    related = any(lines.old.counts[old[i]] == 1 for i in followed)
     for lost in _stretches(i for i in selected if i not in followed):
-        places += _replacement(lines, lost)
+        replacement, alike = _replacement(lines, lost)
+        places += replacement
+        related |= alike
     if not places:
         return None
     first, last = _main_cluster(sorted(places), len(selected))
-    return Span(first + 1, last + 1, edited=True)
+    return Span(first + 1, last + 1, edited=True, related=related)
+
+
+def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
+    """In another file, where a position alone says nothing."""
+    span = place_lines(lines, start, end) if lines.landmarks else None
+    return span if span and span.related else None
+
+
+def traces(lines: LineMap, start: int, end: int) -> list[bytes]:
+    """Lines around a selection that left the file. Wherever it moved to has one of them."""
+    old, counts = lines.old.lines, lines.new.counts
+    near = range(max(0, start - 1 - _NEAR), min(len(old), start - 1 + _NEAR + 1))
+    gone = sorted({old[i] for i in near if old[i] not in counts}, key=len, reverse=True)
+    return gone[:4] if end <= len(old) and sum(map(len, gone)) >= TELLING else []
 
 
 def _stretches(numbers: Iterable[int]) -> list[range]:
@@ -71,29 +90,30 @@ def _main_cluster(places: list[int], selected: int) -> tuple[int, int]:
     return main[0], main[-1]
 
 
-def _replacement(lines: LineMap, lost: range) -> list[int]:
-    """The new lines that stand where some lines which could not be followed stood."""
+def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
+    """The new lines that stand where some lost ones stood, and whether they resemble them."""
     old, new = lines.old.lines, lines.new.lines
     olds, news = lines.rewritten(lost)
     wanted = [i for i in lost if old[i]]
     olds, news = [i for i in olds if old[i]], [j for j in news if new[j]]
     if not wanted or not news:
-        return []
+        return [], False
     texts = {old[i] for i in wanted}
     if len(olds) * len(news) <= _COMPARISONS:
         alike = _alike({i: old[i] for i in olds}, {j: new[j] for j in news})
         # An equal line that was not followed is a look-alike, and nothing to point at.
         if found := [alike[i] for i in wanted if i in alike and new[alike[i]] not in texts]:
-            return found
+            return found, True
         above = max((i for i in alike if i < lost.start), default=-1)
         below = min((i for i in alike if i >= lost.stop), default=len(old))
         olds = [i for i in olds if above < i < below]
         news = [j for j in news if alike.get(above, -1) < j < alike.get(below, len(new))]
     if any(new[j] in texts for j in news):
-        return []
+        return [], False
     if len(olds) == len(news) <= 3 * len(wanted):
-        return [j for i, j in zip(olds, news, strict=True) if i in lost]
-    return news if len(olds) <= 2 * len(wanted) + 1 and len(news) <= 3 * len(olds) + 20 else []
+        return [j for i, j in zip(olds, news, strict=True) if i in lost], False
+    in_proportion = len(olds) <= 2 * len(wanted) + 1 and len(news) <= 3 * len(olds) + 20
+    return news if in_proportion else [], False
 
 
 def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
@@ -113,9 +133,9 @@ def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
         best_old.setdefault(i, []).append((score, j))
         best_new.setdefault(j, []).append((score, i))
     return {
-        i: j
+        i: match
         for i in best_old
-        if (j := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[j]) == i
+        if (match := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[match]) == i
     }
 
 

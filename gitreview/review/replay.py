@@ -57,7 +57,7 @@ def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Re
         content, clean = base, True
     elif read.new.blob is None:
         # Deleting the file now also deletes what the base has put in it since.
-        content, clean = base, now.old.blob is None
+        content, clean = (b"", True) if now.new.blob else (base, now.old.blob is None)
     else:
         content, clean = _merged(merge(old, seen, base), current)
     if clean and content == current and mode == now.new.mode:

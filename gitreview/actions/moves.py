@@ -1,0 +1,122 @@
+"""Looking through the rest of a change for a commented file, or lines, that are gone."""
+
+import os
+from datetime import datetime
+from functools import cache, cached_property
+
+from gitreview.actions.renames import Successors, searchable
+from gitreview.actions.session import Session
+from gitreview.diff.files import FileChange
+from gitreview.diff.linemap import LineMap
+from gitreview.diff.outline import Outline
+from gitreview.errors import TooLarge, UnknownBase
+from gitreview.review.anchors import Span, place_elsewhere
+from gitreview.review.values import Anchor
+from gitreview.text import name_bytes
+
+
+class Moves:
+    """Reads nothing until it is asked. A copy that was there all along is no move."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._diff = session, session.diff
+        self._holders = cache(self._find_holders)
+        self._line_map = cache(self._map_lines)
+        self._blob_at = cache(self._look_up)
+        self._successor = cache(self._find_successor)
+
+    def renamed(self, anchor: Anchor, commit: str | None) -> tuple[str, str | None]:
+        """The path and blob that a file which is gone from the new side now has."""
+        change = self._by_base.get(anchor.path)
+        if change and change.blob:
+            return change.path, change.blob
+        path = self._successor(anchor.blob)
+        if path and not self._blob_at(commit, path) and self._is_newer(path, anchor):
+            return path, self._files[path].blob
+        return anchor.path, None
+
+    def change_from(self, anchor: Anchor) -> FileChange | None:
+        """The change whose old side an old-side anchor is on, after a rename on either side."""
+        change = self._files.get(anchor.path) or self._by_base.get(anchor.path)
+        if change and change.old_blob:
+            return change
+        path = self._old_successors.of(anchor.blob)
+        return self._files[path] if path else None
+
+    def moved(
+        self, anchor: Anchor, commit: str | None, old: Outline, traces: list[bytes], source: str
+    ) -> tuple[str, Span] | None:
+        """The one other file that the selected lines have arrived in since."""
+        start, end = anchor.start or 0, anchor.end or 0
+        found = []
+        for path in sorted({path for line in traces for path in self._holders(line)} - {source}):
+            change = self._files[path]
+            lines = self._line_map(old, change.blob)
+            if lines and (span := place_elsewhere(lines, start, end)):
+                earlier = change.old_blob, self._blob_at(commit, path)
+                maps = [self._line_map(old, blob) for blob in earlier]
+                had_them = any(each and place_elsewhere(each, start, end) for each in maps)
+                if not had_them and self._is_newer(path, anchor):
+                    found.append((path, span))
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _files(self) -> dict[str, FileChange]:
+        diff = self._diff
+        try:
+            diff.start()
+            return {f.path: f for f in diff.between(diff.base.commit, diff.tree, counted=False)}
+        except (UnknownBase, TooLarge):
+            return {}  # the conversation can be read without the diff
+
+    @cached_property
+    def _by_base(self) -> dict[str, FileChange]:
+        return {change.base_path: change for change in self._files.values() if change.old_blob}
+
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        return searchable(self._session, (change.blob for change in self._files.values()))
+
+    @cached_property
+    def _new_successors(self) -> Successors:
+        return Successors(self._session, {p: f.blob for p, f in self._files.items() if f.blob})
+
+    @cached_property
+    def _old_successors(self) -> Successors:
+        olds = {path: f.old_blob for path, f in self._files.items() if f.old_blob}
+        return Successors(self._session, olds)
+
+    @cached_property
+    def _said_at(self) -> dict[Anchor, str]:
+        events = self._session.review.events
+        return {a: event.at for event in events if (a := getattr(event, "anchor", None))}
+
+    def _find_successor(self, blob: str) -> str | None:
+        return self._new_successors.of(blob)
+
+    def _find_holders(self, line: bytes) -> list[str]:
+        files = self._files.items()
+        return [
+            path for path, change in files if line in self._contents.get(change.blob or "", b"")
+        ]
+
+    def _map_lines(self, old: Outline, blob: str | None) -> LineMap | None:
+        content = self._diff.content(blob) if blob else None
+        return LineMap(old, Outline(content), same_file=False) if content else None
+
+    def _look_up(self, commit: str | None, path: str) -> str | None:
+        if commit is None or "\n" in path:
+            return None
+        (found,) = self._session.repo.objects.describe([f"{commit}:{path}"])
+        return found.id if found else None
+
+    def _is_newer(self, path: str, anchor: Anchor) -> bool:
+        """No commit tells what an uncommitted file held, but an untouched one holds it still."""
+        folder, said = self._session.view.worktree, self._said_at.get(anchor)
+        if folder is None or said is None:
+            return True
+        try:
+            touched = os.lstat(os.path.join(os.fsencode(folder), name_bytes(path))).st_ctime
+            return touched >= datetime.fromisoformat(said).timestamp()
+        except (OSError, ValueError):
+            return False
