@@ -68,6 +68,7 @@ def parse(content: bytes) -> Document:
         )
     try:
         plain = json.loads(content, object_pairs_hook=_without_repeats)
+        msgspec.json.encode(plain)  # refuses half of a surrogate pair
     except (ValueError, RecursionError) as error:
         raise _malformed(f"The layers document is not JSON: {error}.") from None
     try:
