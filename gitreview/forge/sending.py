@@ -29,6 +29,7 @@ _WORTH_A_LOOK = ("timeout", "network", "server", "garbled", "refused", "not-foun
 
 class Submission(Struct, frozen=True):
     comments: Sequence[Outgoing]
+    rewordings: Sequence[Outgoing]  # edited after they went out, but before we knew that they had
     verdict: Verdict
     summary: str
     attempt: str  # the same until a send from this clone has left nothing behind
@@ -54,6 +55,11 @@ class Outcome(Struct, frozen=True):
 
 def confirmed_wordings(reading: Reading) -> dict[str, str]:
     return {id: markers_in(found[-1].body)[id] for id, found in reading.published.items()}
+
+
+def published_comment(reading: Reading, id: str) -> OwnComment | None:
+    """The draft as a comment of its own, which unlike a part of a summary can be reworded."""
+    return next((comment for comment in reading.published.get(id, ()) if comment.path), None)
 
 
 def already_said(reading: Reading, submission: Submission) -> bool:
@@ -121,23 +127,14 @@ class _Send:
         return {
             comment.id: comment
             for comment in self.submission.comments
-            if comment.id not in wordings
-            # A paragraph of an earlier summary cannot be reworded in place.
-            or (
-                self._published_comment(comment) is None and wordings[comment.id] != comment.wording
-            )
+            if wordings.get(comment.id) != comment.wording
+            if published_comment(self.reading, comment.id) is None
         }
 
-    def _published_comment(self, comment: Outgoing) -> OwnComment | None:
-        return next((c for c in self.reading.published.get(comment.id, ()) if c.path), None)
-
     def _reword_published(self) -> None:
-        """A draft edited after it went out, but before we knew, replaces its earlier wording."""
-        for comment in self.submission.comments:
-            there = self._published_comment(comment)
-            if there is None or markers_in(there.body)[comment.id] == comment.wording:
-                continue
-            if not _untouched(there):
+        for comment in self.submission.rewordings:
+            there = published_comment(self.reading, comment.id)
+            if there is None or not _untouched(there):
                 raise self._edited_twice(comment.id)
             writing.reword(self.client, there.node, comment)
             self.confirmed[comment.id] = comment.wording

@@ -125,10 +125,10 @@ class Project:
     def url(self):
         return f"https://{self.github.host}/{self.path}.git"
 
-    def clone(self, folder):
+    def clone(self, folder, *options):
         """Its remote has GitHub's address, which git rewrites to a folder."""
         rewrite = f"url.{self.github.folder.as_uri()}/.insteadOf=https://{self.github.host}/"
-        git(self.github.folder, "clone", "-q", "-c", rewrite, self.url, folder)
+        git(self.github.folder, "clone", "-q", "-c", rewrite, *options, self.url, folder)
         return folder
 
 

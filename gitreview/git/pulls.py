@@ -1,0 +1,76 @@
+"""A pull request's commits, fetched into an object folder of their own and given no ref."""
+
+import contextlib
+import os
+import signal
+import subprocess
+
+from gitreview.git.process import Git
+from gitreview.git.repository import Repository, quoted_path
+from gitreview.text import decode, name_bytes
+
+_FETCH_SECONDS = 600
+_FETCH = (
+    # A pack appears whole or not at all, so a killed fetch leaves no half of a commit.
+    *("-c", "fetch.unpackLimit=1", "-c", "fetch.writeCommitGraph=false", "-c", "fetch.bundleURI="),
+    *("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="),
+    *("--no-auto-maintenance", "--no-recurse-submodules", "--no-filter"),
+)
+
+
+def addresses(repo: Repository, remote: str) -> list[str]:
+    """A remote's address as it is written, then as `insteadOf` rewrites it."""
+    written = next(iter(repo.config.values.get(f"remote.{remote}.url", ())), remote)
+    rewrites = [
+        (prefix, base)
+        for base in repo.config.subsections("url", "insteadof")
+        for prefix in repo.config.values[f"url.{base}.insteadof"]
+        if written.startswith(prefix)
+    ]
+    prefix, base = max(rewrites, key=lambda rewrite: len(rewrite[0]), default=("", ""))
+    return list(dict.fromkeys([written, base + written.removeprefix(prefix)]))
+
+
+def has_whole(repo: Repository, *commits: str) -> bool:
+    """Whether the commits are here with all that they refer to."""
+    walk = ("rev-list", "--objects", "--quiet", "--missing=allow-promisor", *commits)
+    return _looking(repo).start(*walk, "--not", "--all").result().code == 0
+
+
+def fetch(repo: Repository, folder: str, source: str, *commits: str) -> str | None:
+    """What went wrong, if anything. The user's own credentials and address rewrites apply."""
+    git = repo.git.using(
+        GIT_OBJECT_DIRECTORY=folder,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(os.path.join(repo.common_dir, "objects")),
+    )
+    # Without a terminal of its own, ssh cannot ask for a passphrase in the middle of the viewer.
+    process = git.spawn(*_FETCH, "--", name_bytes(source), *commits, own_session=True)
+    try:
+        _, said = process.communicate(timeout=_FETCH_SECONDS)
+    except subprocess.TimeoutExpired:
+        return f"it took more than {_FETCH_SECONDS} seconds"
+    finally:
+        if process.poll() is None:
+            with contextlib.suppress(ProcessLookupError), process:
+                os.killpg(process.pid, signal.SIGTERM)
+    return None if process.returncode == 0 else decode(said).strip()[-500:]
+
+
+def fork_point(repo: Repository, base: str, head: str) -> str | None:
+    return _looking(repo).run("merge-base", base, head, ok=(0, 1)).decode().strip() or None
+
+
+def builds_on(repo: Repository, commit: str | None, head: str) -> bool:
+    """Whether `commit` is `head` or comes after it. False where either is not here."""
+    if commit is None or commit == head:
+        return commit == head
+    return _looking(repo).start("merge-base", "--is-ancestor", head, commit).result().code == 0
+
+
+def _looking(repo: Repository) -> Git:
+    """A partial clone would otherwise answer "is it here?" by fetching it."""
+    return repo.folders.reading().using(GIT_NO_LAZY_FETCH="1")
+
+
+def _quoted(path: str) -> str:
+    return os.fsdecode(quoted_path(os.fsencode(path)))

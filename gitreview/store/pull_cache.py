@@ -1,0 +1,72 @@
+"""What GitHub last said, in the user's cache folder, so that reading it changes nothing in `.git`.
+
+All of it can be fetched again. Drafts, and the content that they are about, are not here.
+"""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from gitreview.git.repository import Repository
+from gitreview.review.pulls import PullAddress, PullSummary, Snapshot
+
+T = TypeVar("T")
+
+
+class PullCache:
+    def __init__(self, repo: Repository) -> None:
+        root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        # One for each clone: the fetched objects are only those that the clone lacks.
+        self.folder = Path(os.path.abspath(root), "adiff", "pulls", _file_name(repo.common_dir))
+        self.objects = str(self.folder / "objects")
+
+    def make_objects_folder(self) -> None:
+        self._make(Path(self.objects, "pack"))
+
+    def snapshot(self, address: PullAddress) -> Snapshot | None:
+        return self._read(_file_name(str(address)), Snapshot)
+
+    def from_branch(self, branch: str) -> list[Snapshot]:
+        """The pull requests whose branch has this name, in whichever fork."""
+        try:
+            names = os.listdir(self.folder / "branches" / _file_name(branch))
+        except OSError:
+            return []
+        return [snapshot for name in names if (snapshot := self._read(name, Snapshot))]
+
+    def keep(self, snapshot: Snapshot) -> None:
+        name = _file_name(str(snapshot.address))
+        self._write(name, snapshot)
+        self._write(f"branches/{_file_name(snapshot.pull.branch)}/{name}", None)
+
+    def listing(self, repository: str) -> list[PullSummary] | None:
+        return self._read(_file_name(repository), list[PullSummary])
+
+    def keep_listing(self, repository: str, pulls: list[PullSummary]) -> None:
+        self._write(_file_name(repository), pulls)
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        try:
+            return msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
+        except (OSError, ValueError):
+            return None
+
+    def _write(self, name: str, value: object) -> None:
+        path = self.folder / name
+        partial = self.folder / f"{os.urandom(6).hex()}.new"
+        with contextlib.suppress(OSError):
+            self._make(path.parent)
+            partial.write_bytes(msgspec.json.encode(value))
+            partial.replace(path)
+
+    def _make(self, folder: Path) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private source
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def _file_name(name: str) -> str:
+    return hashlib.sha256(os.fsencode(name)).hexdigest()[:20]
