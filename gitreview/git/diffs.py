@@ -73,7 +73,9 @@ def tree_files(git: Git, tree: str, paths: Collection[str] | None = None) -> dic
     if paths is not None and not paths:
         return {}
     named = list(map(name_bytes, paths)) if paths and len(paths) <= _MOST_PATHSPECS else []
-    listing = git.run("--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", tree, *named)
+    listing = git.run(
+        "--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", tree, "--", *named
+    )
     entries = {}
     for row in listing.split(b"\0")[:-1]:
         facts, _, name = row.partition(b"\t")

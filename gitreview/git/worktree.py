@@ -15,11 +15,12 @@ from gitreview.git.diffs import Entry, check_file_count
 from gitreview.git.objects import object_id
 from gitreview.git.process import Git, Running
 from gitreview.git.repository import Repository, quoted_path
-from gitreview.text import name_bytes
+from gitreview.text import name_bytes, name_text
 
 QUIET = (
     *("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.safecrlf=false"),
     *("-c", "core.splitIndex=false", "-c", "core.looseCompression=0", "-c", "core.fsync=none"),
+    *("-c", "diff.orderFile=/dev/null"),
 )
 _ATTEMPTS = 3
 
@@ -61,14 +62,15 @@ def read_files(repo: Repository, folder: str, paths: Iterable[str]) -> dict[str,
     root = os.fsencode(os.path.realpath(folder))
     entries: dict[str, Entry] = {}
     regular: dict[str, tuple[str, bytes]] = {}
+    absent: list[str] = []
     git = repo.folders.writing_scratch(folder)
     for path in paths:
         location = os.path.join(root, name_bytes(path))
         parent = os.path.dirname(location)
         found = _lstat(location) if os.path.realpath(parent) == parent else None
         if found is None:
-            continue
-        if stat.S_ISLNK(found.st_mode):
+            absent.append(path)
+        elif stat.S_ISLNK(found.st_mode):
             entries[path] = Entry(SYMLINK_MODE, _store(git, os.readlink(location)))
         elif _is_huge(found):
             entries[path] = Entry(_file_mode(found), _store(git, _stand_in(found)))
@@ -88,7 +90,7 @@ def read_files(repo: Repository, folder: str, paths: Iterable[str]) -> dict[str,
             if os.path.lexists(os.path.join(root, name_bytes(stopped_at))):
                 hashing.output()
             del regular[stopped_at]
-    return entries
+    return entries | _left_out_by_sparse_checkout(git, absent)
 
 
 def store_scratch(repo: Repository, content: bytes) -> str:
@@ -97,6 +99,15 @@ def store_scratch(repo: Repository, content: bytes) -> str:
     if repo.objects.describe([blob]) == [None]:
         _store(repo.folders.writing_scratch(repo.folder), content)
     return blob
+
+
+def _left_out_by_sparse_checkout(git: Git, paths: list[str]) -> dict[str, Entry]:
+    if not paths:
+        return {}
+    asked = ("--literal-pathspecs", "ls-files", "-z", "-t", "--stage", "--")
+    rows = git.run(*QUIET, *asked, *map(name_bytes, paths)).split(b"\0")
+    skipped = (row[2:].partition(b"\t") for row in rows if row.startswith(b"S "))
+    return {name_text(name): Entry(*facts.decode().split()[:2]) for facts, _, name in skipped}
 
 
 def _add_all(git: Git, left_out: list[bytes]) -> None:
