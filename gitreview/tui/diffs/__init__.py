@@ -1,0 +1,1 @@
+"""A diff as rows to read, and the reader's place among them."""

@@ -1,0 +1,161 @@
+"""Asking the actions for what the screen needs. All of it runs in a worker."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+from gitreview.actions import pull_names, reading, watching
+from gitreview.actions.session import Session
+from gitreview.diff.files import FileChange
+from gitreview.diff.patch import parse_hunks
+from gitreview.review.drafts import Drafted
+from gitreview.review.marks import Mark, Unmark
+from gitreview.review.values import Side
+from gitreview.review.walkthroughs import Walkthrough
+from gitreview.tui.diffs.content import Content, shown_text
+from gitreview.tui.snapshot import ContentKey, Snapshot
+from gitreview.tui.tree import reading_order
+
+T = TypeVar("T")
+Searchable = tuple[str, Side, int, str, str]  # path, side, line number, text and sign
+
+FOLDED_LINES = 5_000
+FOLDED_BYTES = 1_000_000
+_LOCK_FILES = (
+    *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"),
+    *("/go.sum", "/npm-shrinkwrap.json", "/Package.resolved", "/pylock.toml"),
+)
+
+
+def snapshot(session: Session, before: Snapshot | None, guide_id: str | None) -> Snapshot:
+    """`before` is of the same session, so only what the review changes is worked out again."""
+    if before:
+        session.reload_review()
+    session.diff.start()
+    fold, memo = session.review, before.memo if before else {}
+
+    def once(key: Hashable, work: Callable[[], T]) -> T:
+        if key not in memo:
+            memo[key] = work()
+        return cast(T, memo[key])
+
+    marks = fold.of(Mark, Unmark)
+    if memo.get("marks") != marks:
+        memo.pop("readings", None)
+    memo["marks"] = marks
+    readings, readers = once("readings", lambda: _readings(session, bool(marks)))
+    files = before.files if before and before.files.keys() == readings.keys() else None
+    files = files or {path: readings[path].change for path in sorted(readings, key=reading_order)}
+    facts: dict[str, Any] = {"talks": []}
+    if fold.last(Walkthrough):
+        from gitreview.tui import guides
+
+        facts |= guides.facts(session, guide_id, memo)
+    if fold.threads_and_stops:
+        from gitreview.tui import threads
+
+        facts["talks"] += threads.talks(session, facts.get("guide"), memo)
+    if pull_names.cached_snapshot(session) or fold.last(Drafted):
+        from gitreview.tui import github
+
+        facts["talks"] += github.talks(session)
+        facts["pull"] = github.page(session)
+    return Snapshot(
+        session,
+        fold,
+        memo,
+        session.target.name,
+        fold.base,
+        _view_in_words(session),
+        files,
+        once("folded", lambda: _folded(session)),
+        read=frozenset(path for path, each in readings.items() if each.state == "read"),
+        changed={path: each for path, each in readings.items() if each.state == "changed"},
+        readers=readers,
+        listening=watching.is_listening(session),
+        theirs=pull_names.is_theirs(session),
+        **facts,
+    )
+
+
+def _readings(
+    session: Session, marked: bool
+) -> tuple[dict[str, reading.FileReading], dict[str, list[str]]]:
+    others = {
+        path: [_reader_name(each) for each in found if not (each.mine and each.voice == "reviewer")]
+        for path, found in (reading.readers(session) if marked else {}).items()
+    }
+    return reading.readings(session), others
+
+
+def _reader_name(reader: reading.Reader) -> str:
+    if reader.voice == "reviewer":
+        return reader.author.name
+    return "the agent" if reader.mine else f"{reader.author.name}'s agent"
+
+
+def _view_in_words(session: Session) -> str:
+    kind, _, argument = session.view.name.partition(":")
+    base = session.diff.base.name
+    return {
+        "working": "· not committed yet",
+        "commit": f"· commit {argument[:7]}",
+        "range": f"· commits {argument[:7]}..{argument.rpartition('.')[2][:7]}",
+        "pr": f"→ {base} · #{argument}",
+        "walkthrough": "· as the walkthrough was published",
+    }.get(kind, f"→ {base}")
+
+
+def _folded(session: Session) -> dict[str, str]:
+    files = [change for change in session.diff.files if change.old_blob != change.blob]
+    generated = session.diff.generated([change.path for change in files]) if files else set()
+    reasons = {}
+    for change in files:
+        if ("/" + change.path).endswith(_LOCK_FILES):
+            reasons[change.path] = "a lock file"
+        elif change.path in generated:
+            reasons[change.path] = "a generated file"
+        elif (count := change.added + change.removed) > FOLDED_LINES:
+            reasons[change.path] = f"{count:,} changed lines"
+    return reasons
+
+
+def content(session: Session, key: ContentKey) -> Content:
+    diff, change = session.diff, key.change
+    shown = reading.unseen_change(session, key.since) if key.since else change
+    sizes = diff.sizes([shown.old_blob, shown.blob])
+    largest = max(sizes.values(), default=0)
+    if largest > FOLDED_BYTES and not key.unfolded and not change.binary:
+        return Content(change, folded=f"it is {_size(largest)}")
+    sides = diff.sides(shown)
+    if sides is None:
+        blobs = dict.fromkeys(filter(None, (shown.old_blob, shown.blob)))
+        known = " → ".join(_size(sizes[blob]) for blob in blobs if blob in sizes)
+        why = f"No lines to show. Size: {known}." if known else "This clone lacks its content."
+        return Content(change, since=bool(key.since), unshown=why)
+    return Content(change, *sides, diff.hunks(shown), since=bool(key.since))
+
+
+def _size(count: int) -> str:
+    if count < 1000:
+        return f"{count} bytes"
+    return f"{count / 1e3:.1f} kB" if count < 1e6 else f"{count / 1e6:.1f} MB"
+
+
+def unchanged_files(session: Session, paths: list[str]) -> dict[str, FileChange]:
+    return {
+        path: FileChange(path, None, "modified", blob, blob, mode, mode, 0, 0, False)
+        for path, (mode, blob) in session.diff.entries("new", paths).items()
+    }
+
+
+def searchable(session: Session) -> dict[str, list[Searchable]]:
+    return {
+        change.path: [
+            (change.path, "new", new, shown_text(text), " " if old else "+")
+            if new
+            else (change.path, "old", old or 0, shown_text(text), "-")
+            for hunk in parse_hunks(patch)
+            for old, new, text in hunk.numbered()
+        ]
+        for change, patch in session.diff.patches()
+    }

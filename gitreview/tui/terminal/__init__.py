@@ -1,0 +1,1 @@
+"""The terminal itself: its modes, what it sends, and what is painted on it."""

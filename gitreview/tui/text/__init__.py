@@ -1,0 +1,1 @@
+"""Pure text for a grid of cells: widths, Markdown, syntax colour, typing, matching."""

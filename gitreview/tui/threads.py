@@ -1,0 +1,88 @@
+"""The review's threads as cards, each with its place and its evidence. For a worker."""
+
+from typing import Any
+
+from gitreview.actions import watching
+from gitreview.actions.listing import clipped, place_threads
+from gitreview.actions.placing import Placed, evidence
+from gitreview.actions.session import Session
+from gitreview.review.conversation import Answer
+from gitreview.review.threads import Thread, Turn
+from gitreview.tui.snapshot import Guide
+from gitreview.tui.talks import Place, Said, Talk, placed, seconds
+
+
+def talks(session: Session, guide: Guide | None, memo: dict[Any, Any]) -> list[Talk]:
+    """`memo` lasts as long as the session's diff does."""
+    stop_of = (
+        {note: stop.id for stop in guide.stops for note in (stop.id, *stop.notes)} if guide else {}
+    )
+    notes = {note for note, stop in stop_of.items() if note != stop}
+    threads = [
+        thread
+        for thread in session.review.threads_and_stops.values()
+        if thread.state != "removed"
+        if not thread.comment.stop or len(thread.turns) > 1 or thread.id in notes
+    ]
+    places: dict[object, Placed] = memo.setdefault("places", {})
+    if new := [thread for thread in threads if (thread.id, thread.anchor) not in places]:
+        found = place_threads(session, new)
+        places.update({(thread.id, thread.anchor): found[thread.id] for thread in new})
+    picked_up = watching.picked_up(session)
+    cards = []
+    for thread in threads:
+        anchor, where = thread.anchor, places[thread.id, thread.anchor]
+        answered = any(turn.is_answer for turn in thread.all_turns)
+        proof = "evidence", thread.id, anchor
+        if anchor and answered and thread.is_open and where.changed != "none" and proof not in memo:
+            memo[proof] = _patch_lines(session, thread)
+        talk = Talk(
+            thread.id,
+            "thread",
+            _state(thread, picked_up),
+            placed(anchor.path, anchor.side, where.now) if anchor else Place(),
+            tuple(_said(turn, stop_of.get(turn.id) == turn.id) for turn in thread.turns),
+            unread=thread.unread and not (thread.comment.stop and len(thread.turns) == 1),
+            gone=bool(anchor and not where.now),
+            outdated=where.outdated,
+            changed=where.changed,
+            snippet=clipped(where.snippet)[0].replace("\r\n", "\n") if where.snippet else "",
+            evidence=memo.get(proof, ()),
+            stop=stop_of.get(thread.id, ""),
+        )
+        cards.append(talk)
+    return cards
+
+
+def _patch_lines(session: Session, thread: Thread) -> tuple[bytes, ...]:
+    assert thread.anchor
+    lines: list[bytes] = []
+    for hunk in evidence(session, thread.anchor, thread.comment.commit):
+        if lines or hunk.heading:
+            lines.append(" ⋯ ".encode() + hunk.heading)
+        lines += [line for line in hunk.lines if line[:1] != b"\\"]
+    return tuple(lines)
+
+
+def _state(thread: Thread, picked_up: set[str]) -> str:
+    if thread.comment.stop and len(thread.turns) == 1:
+        return "note"
+    if thread.state != "sent":
+        words = {"done": "settled", "question": "asks you"}.get(thread.state, thread.state)
+        is_mine = any(turn.mine or turn.accepted for turn in thread.turns)
+        return words if is_mine or thread.state == "done" else "from a teammate"
+    if owed := thread.for_my_agent():
+        return "picked up" if all(turn.wording in picked_up for turn in owed) else "sent"
+    return "from the agent" if thread.turns[-1].mine else "from a teammate"
+
+
+def _said(turn: Turn, is_stop: bool) -> Said:
+    name, by_agent = turn.event.author.name or "someone", turn.voice == "agent"
+    if by_agent:
+        who = "agent" if turn.mine else f"{name}'s agent"
+    elif not isinstance(turn.event, Answer) and turn.event.by_agent:
+        who = "agent, in your name"
+    else:
+        who = "you" if turn.mine else name
+    body = turn.body.partition("\n")[0] if is_stop else turn.body  # a stop's page has its prose
+    return Said(turn.id, who, body, seconds(turn.event.at), by_agent, turn.mine, turn.held)
