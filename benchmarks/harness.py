@@ -37,7 +37,7 @@ class Bench:
         return timed(lambda: run(sys.executable, "-c", imports))
 
     def in_floors(self, name, sample, *, target=None, imports=FLOOR):
-        """`sample` does the work once and returns the seconds that count. The first is a warm-up."""
+        """`sample` does the work and returns the seconds that count. The first is a warm-up."""
         if not self.wants(name):
             return
         sample()

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from gitreview.actions.reviews import stored_sessions
 from gitreview.actions.session import Session
+from gitreview.review.drafts import fold_drafts
+from gitreview.review.pulls import PullAddress
 from gitreview.store import check
 from gitreview.store.check import Health as Health
 from gitreview.store.store import Store
@@ -39,7 +41,10 @@ def prune_store(store: Store, *, write: bool = False) -> Pruning:
 
 
 def _is_finished(session: Session) -> bool:
-    target = session.target
+    target, review = session.target, session.review
     if target.ref or target.worktree:
         return False
-    return not any(thread.is_open for thread in session.review.threads)
+    if PullAddress.parse(session.name):  # it never had a branch here, so only archiving ends it
+        return review.is_empty
+    has_drafts = any(draft.is_held for draft in fold_drafts(review.events).values())
+    return not has_drafts and not any(thread.is_open for thread in review.threads)

@@ -110,9 +110,6 @@ class Repository:
         fresh.config = Config(self.git.run(*LIST))
         return fresh
 
-    def borrow_objects(self, folder: str) -> None:
-        self.folders.borrow(folder)
-
     def close(self) -> None:
         self.objects.close()
         self.folders.close()

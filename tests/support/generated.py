@@ -54,6 +54,42 @@ def error_schema():
     return closed({"ok": {"const": False}, "error": error}, ["ok", "error"])
 
 
+def option_words(option):
+    value = "\\|".join(option.choices) or option.value or {"number": "N"}.get(option.kind)
+    value = value or ("PATH" if option.kind == "path" else "TEXT")
+    return f"`--{option.name}`" if option.kind == "flag" else f"`--{option.name} {value}`"
+
+
+def option_table(options):
+    rows = [
+        f"| {option_words(option)} | {option.about}{' (required)' * option.required} |"
+        for option in options
+    ]
+    return "\n".join(["| option | meaning |", "|---|---|", *rows])
+
+
+def command_reference():
+    commands = all_commands().values()
+    send = all_commands()["comment send"]
+    parts = [
+        "# Command reference",
+        "<!-- Made from the catalog by `python -m tests.support.generated`. -->",
+        "[The command line](cli.md) explains envelopes, errors and how a review is addressed.",
+        "## Common options",
+        "Commands about one review take all of these. Those about the repository take `--repo`, "
+        "`--worktree`, `--as` and `--fields`.",
+        option_table(option for option in send.all_options if option not in send.options),
+    ]
+    for command in commands:
+        effect = {"read": "Reads", "write": "Writes", "send": "Sends"}[command.safety]
+        link = f"[`{command.key}`](../schemas/{command.schema}.json)"
+        answer = f"; answers in {link}" if command.key else ""
+        parts += [f"## {command.name}", f"{command.about}. {effect}{answer}."]
+        parts += [f"```sh\n{command.example}\n```"]
+        parts += [option_table(command.options)] * bool(command.options)
+    return "\n\n".join(parts) + "\n"
+
+
 def generated_files():
     files = {"schemas/envelopes/error.json": schema_text("A failure", error_schema())}
     for command in all_commands().values():
@@ -63,6 +99,7 @@ def generated_files():
     for name, kind in KINDS.items():
         files[f"schemas/events/{name}.json"] = schema_text(f"A stored {name}", schema_of(kind))
     files["schemas/inputs/layers.json"] = schema_text("A layers document", schema_of(Document))
+    files["docs/commands.md"] = command_reference()
     return files
 
 
