@@ -82,8 +82,8 @@ class ShownBlock(Struct):
     kind: Literal["prose", "code"]
     markdown: str | UnsetType = UNSET
     path: str | UnsetType = UNSET
-    start: int | None | UnsetType = UNSET
-    end: int | None | UnsetType = UNSET
+    start: int | UnsetType | None = UNSET
+    end: int | UnsetType | None = UNSET
 
 
 class ShownLayer(Struct):

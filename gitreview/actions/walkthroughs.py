@@ -134,7 +134,7 @@ def ask_for_one(session: Session) -> bool:
     wish = f"revise walkthrough {existing.walkthrough}" if existing else "publish a walkthrough"
     body = (
         f"Please {wish} of {subject}: a reading order that covers it, with one stop for each real "
-        "decision. Use `adiff layers set` or the `publish_walkthrough` tool, then answer this comment."
+        "decision. Use `adiff layers set` or `publish_walkthrough`, then answer this comment."
     )
     if any(
         turn.body == body for thread in session.review.threads for turn in thread.for_my_agent()

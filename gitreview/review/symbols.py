@@ -43,7 +43,7 @@ _BINDS = (
 )
 _EXTENDS = r"\s*(?:\w+ +)*(?:impl|extension)\b(?:.*\bfor\b)?(?:<.*>)?\s+(?:\w+::)*NAME"
 _KEY = r"\s*(?:- +)?[\"']?NAME[\"']?\s*[:=]"
-_LEADS_IN = re.compile(r"\s*(?:@\w|#\[|\[\w.*\]$|template\s*<)")
+_LEADS_IN = re.compile(r"\s*(?:@\w|#\[|\[[A-Z].*\]\s*$|template\s*<)")
 _CONTINUES = re.compile(r"\{|where\b|rescue\b|ensure\b|else\b|(?:public|private|protected)\s*:")
 _PROSE = (".md", ".markdown", ".mdx")
 _DATA = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".ini", ".cfg")
@@ -94,7 +94,8 @@ def _lexed(name: str, source: str) -> list[_Line]:
     lexer = (find_lexer_class_for_filename(name, source[:2000]) or TextLexer)()
     masked: list[str] = []
     for _, kind, text in lexer.get_tokens_unprocessed(source + "\n"):
-        if kind in Comment and kind not in Comment.Preproc:
+        is_doc_comment = kind in String.Doc and text.startswith("/")
+        if is_doc_comment or (kind in Comment and kind not in Comment.Preproc):
             text = re.sub(r"[^\n]", " ", text)
         elif kind in String and kind not in String.Symbol:
             text = re.sub(r"[^\n]", '"', text).replace("\n", "\n\0")

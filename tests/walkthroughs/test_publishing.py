@@ -8,7 +8,9 @@ from gitreview.actions.publishing import NoteRequest, StopRequest, publish
 from gitreview.errors import MalformedLayers, NoLayers, ReviewerOnly, TooLarge
 from tests.support.repos import every_byte
 
-CODE = "import os\n\n\nclass Store:\n    def save(self):\n        pass\n\n\nclass Cache:\n    def save(self):\n        pass\n"
+CODE = "import os\n" + "".join(
+    f"\n\nclass {name}:\n    def save(self):\n        pass\n" for name in ("Store", "Cache")
+)
 
 
 def published(session, *stops, **options):
@@ -59,7 +61,8 @@ def test_one_refusal_names_every_bad_stop_and_stores_nothing(repo, session):
             StopRequest("Astray", anchor="app.py", notes=[NoteRequest("Here.", "new.py:1")]),
         )
     for part in (
-        "Stop 2 ('Typo'): ap.py is neither in the diff nor a file in the repository (nearest in the diff: app.py",
+        "Stop 2 ('Typo'): ap.py is neither in the diff nor a file in the repository",
+        "(nearest in the diff: app.py",
         "Stop 3 ('Twice'): store.py defines 'save' 2 times, on lines 5-6, 10-11",
         "Stop 4 ('Astray'): its note 1 is on new.py",
     ):
