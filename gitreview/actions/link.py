@@ -21,6 +21,7 @@ from gitreview.store import viewers as registry
 
 LOOPBACK = "127.0.0.1"
 _MOST_STARTS = 5  # a server that keeps dying is given up on
+_ENDING_SECONDS = 0.5
 
 
 class Request:
@@ -165,10 +166,15 @@ class Link:
 
     def _reap_server(self) -> None:
         server, self._server = self._server, None
-        assert server and server.stdout
+        assert server and server.stdin and server.stdout
         self._selector.unregister(server.stdout)
-        with server:
-            server.terminate()
+        server.stdin.close()
+        try:
+            server.wait(_ENDING_SECONDS)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+        server.stdout.close()
 
 
 def endpoint_url(port: int) -> str:

@@ -37,7 +37,7 @@ class Viewer(Struct, frozen=True):
 
 
 class Focus(Struct, frozen=True, tag="focus"):
-    """Show this review, and in it a thread, a walkthrough or a file. All of it is known to exist."""
+    """Show this review, and in it a thread, a walkthrough or a file that is known to exist."""
 
     folder: str  # of the tab, which is opened if there is none
     address: Address

@@ -1,0 +1,112 @@
+"""Each MCP tool that needs no viewer or remote, from the request to the answer, once warm."""
+
+import contextlib
+import json
+import subprocess
+import time
+from datetime import datetime
+from functools import partial
+
+from benchmarks.harness import ADIFF, run, timed
+
+TARGET = 0.2  # on the 10-file branch
+EVERY_SIZE = ["review_status", "get_diff", "get_comments", "reply_comment", "add_comment"]
+
+
+class Server:
+    def __init__(self, folder):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.process = subprocess.Popen([ADIFF, "mcp"], cwd=folder, **pipes)
+        client = {"name": "benchmarks", "version": "1"}
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
+        self.send(id=1, method="initialize", params=hello)
+        self.process.stdout.readline()
+        self.send(method="notifications/initialized")
+
+    def send(self, **message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def start(self, tool, **arguments):
+        self.send(id=1, method="tools/call", params={"name": tool, "arguments": arguments})
+
+    def result(self):
+        result = json.loads(self.process.stdout.readline())["result"]
+        if result.get("isError"):
+            raise SystemExit(result["content"][0]["text"])
+        return result["structuredContent"]
+
+    def call(self, tool, **arguments):
+        self.start(tool, **arguments)
+        return self.result()
+
+    def close(self):
+        self.process.communicate()
+
+
+def calls(server):
+    """For each tool, the call that must come first, and its arguments."""
+    comment = server.call("get_comments", status="open")["comments"][0]
+    id, file = {"id": comment["id"]}, comment["file"]
+    stops = {"stops": [{"title": "Start here", "anchor": f"{file}:1-2", "body": "Because."}]}
+    plain = ["review_status", "get_diff", "get_comments", "list_reviews", "list_instances"]
+    return {
+        **dict.fromkeys(plain, (None, {})),
+        "report_activity": (None, {"focus": "testing"}),
+        "get_walkthrough": (("publish_walkthrough", stops), {}),
+        "add_comment": (None, {"file": file, "line": comment["line_end"], "body": "Why?"}),
+        "reply_comment": (None, {**id, "body": "Done."}),
+        "propose_resolve": (None, id),
+        "edit_comment": (None, {**id, "body": "Reworded."}),
+        "delete_comment": (None, id),
+        "mark_viewed": (None, {"file": file}),
+        "publish_walkthrough": (None, stops),
+    }
+
+
+def measure(bench):
+    for size in ("small", "usual", "tenfold", "large"):
+        if size != "small" and not any(bench.wants(f"`{name}`, {size}") for name in EVERY_SIZE):
+            continue
+        fixture = bench.fixtures[size]
+        with contextlib.closing(Server(fixture.path)) as server:
+            target = TARGET if size == "small" else None
+            for name, (before, arguments) in calls(server).items():
+                if target or name in EVERY_SIZE:
+                    sample = call(fixture, server, before, name, arguments)
+                    bench.in_floors(f"`{name}`, {size}", sample, target=target)
+            name = f"wake-up of `wait_for_feedback`, {size}"
+            bench.in_floors(name, partial(wake_up, fixture, server), target=target)
+    bench.in_floors("starting `adiff mcp`", partial(start, bench.fixtures["small"]))
+
+
+def call(fixture, server, before, name, arguments):
+    def sample():
+        if before:
+            server.call(before[0], **before[1])
+        seconds = timed(lambda: server.call(name, **arguments))
+        fixture.reset()
+        return seconds
+
+    return sample
+
+
+def start(fixture):
+    started = time.perf_counter()
+    with contextlib.closing(Server(fixture.path)):
+        return time.perf_counter() - started
+
+
+def wake_up(fixture, server):
+    """From the moment that the comment is written, by its own time stamp, to the agent's answer."""
+    # The review is not reset between rounds, since the epoch would not go back with it.
+    status = server.call("review_status")
+    server.start("wait_for_feedback", since_epoch=status["feedback_epoch"])
+    file = status["files_changed"][0]["path"]
+    sending = [ADIFF, "comment", "send", "--file", file, "--start", "1", "--body", "Why?"]
+    with subprocess.Popen(sending, cwd=fixture.path, stdout=subprocess.PIPE) as reviewer:
+        server.result()
+        woken = time.time()
+        sent = json.loads(reviewer.stdout.read())["batch"]
+    run(ADIFF, "comment", "resolve", "--id", sent["comments"][0]["id"], cwd=fixture.path)
+    return woken - datetime.fromisoformat(sent["at"]).timestamp()
