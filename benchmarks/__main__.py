@@ -8,7 +8,7 @@ import tempfile
 from benchmarks.fixtures import Fixtures
 from benchmarks.harness import Bench
 
-PARTS = ["commands"]
+PARTS = ["commands", "viewer"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
@@ -21,6 +21,7 @@ fixtures = Fixtures(given.folder)
 os.environ["XDG_CONFIG_HOME"] = str(fixtures.folder / "config")
 os.environ["XDG_CACHE_HOME"] = str(fixtures.folder / "cache")
 os.environ["GIT_CONFIG_GLOBAL"] = os.devnull
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy is compiled
 bench = Bench(fixtures, given.rounds, given.only)
 print("| work | measured | target |\n|---|---|---|")
 for part in given.parts or PARTS:

@@ -73,7 +73,8 @@ class Fixtures:
         changed = sorted(name for name in new if _is_modest_change(old.get(name), new[name]))
         rng, main = random.Random(1), folder / "main"
         run("git", "init", "-q", "-b", "main", main)
-        for name, value in [("user.name", "Reviewer"), ("user.email", "reviewer@example.com")]:
+        identity = {"user.name": "Reviewer", "user.email": "reviewer@example.com"}
+        for name, value in {**identity, "gc.autoDetach": "false"}.items():
             run("git", "config", name, value, cwd=main)
         _commit(main, old)
         for number in range(worktree_count):

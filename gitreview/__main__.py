@@ -11,13 +11,26 @@ def main() -> None:
     # Collecting while modules load, and tearing them down, are a quarter of a short command's time.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that we tidy up
+    arguments = sys.argv[1:]
+    if _answers_in_json(arguments):
+        import click  # noqa: F401  (first, since jsonschema needs much of what it loads)
+
+        from gitreview.schema import validate_on_another_core
+
+        validate_on_another_core()
     from gitreview.cli.main import run
 
-    code = run(sys.argv[1:])
+    code = run(arguments)
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with contextlib.suppress(OSError, ValueError):
             stream.flush()
     os._exit(code)
+
+
+def _answers_in_json(arguments: list[str]) -> bool:
+    """A guess that is made before the catalog is loaded. A wrong one only costs time."""
+    first = arguments[0] if arguments else "-"
+    return not (first.startswith("-") or first in ("mcp", "demo") or arguments[1:2] == ["open"])
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """The JSON Schemas in `schemas/`: checking values against them, and making them from types."""
 
+import contextlib
 import functools
+import importlib
 import json
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
+from gitreview.forked import Forked
 from gitreview.resources import bundled
 
 if TYPE_CHECKING:
@@ -28,10 +30,24 @@ def _validator(name: str) -> "Validator":
     return Draft202012Validator(load(name))
 
 
-def violation(name: str, value: Any) -> str | None:
-    """Where and how the value breaks the schema, if it does."""
+def _first_violation(name: str, value: Any) -> str | None:
     error = next(iter(_validator(name).iter_errors(value)), None)
     return None if error is None else f"{error.json_path}: {error.message[-300:]}"
+
+
+_check: Callable[[str, Any], str | None] = _first_violation
+
+
+def violation(name: str, value: Any) -> str | None:
+    """Where and how the value breaks the schema, if it does."""
+    return _check(name, value)
+
+
+def validate_on_another_core() -> None:
+    """Importing jsonschema takes as long as all else that a short command does, so overlap them."""
+    global _check
+    with contextlib.suppress(OSError):
+        _check = Forked(lambda: importlib.import_module("jsonschema"), _first_violation)
 
 
 def schema_of(kind: Any, *, is_output: bool = False) -> Schema:
@@ -39,6 +55,8 @@ def schema_of(kind: Any, *, is_output: bool = False) -> Schema:
 
     In an output every field that is always printed is required, and no other is allowed.
     """
+    import msgspec
+
     generated = msgspec.json.schema(kind)
     definitions = generated.pop("$defs", {})
 

@@ -11,16 +11,8 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.repos import Repo, numbered  # noqa: E402
 
 INHERITED = (
-    "GIT_",
-    "GH_",
-    "GITHUB_",
-    "XDG_",
-    "ADIFF_",
-    "TMUX",
-    "ZELLIJ",
-    "WEZTERM",
-    "KITTY",
-    "CLAUDE",
+    *("GIT_", "GH_", "GITHUB_", "XDG_", "ADIFF_", "TMUX", "ZELLIJ", "WEZTERM", "KITTY", "CLAUDE"),
+    *("CODEX_", "NO_COLOR", "VISUAL", "EMAIL", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"),
 )
 GIT_CONFIG = """\
 [user]
@@ -41,7 +33,7 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     (folder / ".gitconfig").write_text(GIT_CONFIG)
     for name in list(os.environ):
-        if name.startswith(INHERITED) or name in ("NO_COLOR", "VISUAL", "EMAIL", "CODEX_HOME"):
+        if name.startswith(INHERITED):
             monkeypatch.delenv(name)
     runtime = tempfile.mkdtemp(prefix="adiff-", dir="/tmp")  # short, for the sake of sockets
     settings = {

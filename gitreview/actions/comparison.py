@@ -10,6 +10,7 @@ from gitreview.diff.patch import Hunk, parse_hunks
 from gitreview.errors import UnknownFile, nearest
 from gitreview.git import diffs, worktree
 from gitreview.git.bases import Base
+from gitreview.git.counts import counted_changes
 from gitreview.git.diffs import Entry
 from gitreview.git.process import Running
 from gitreview.review.values import Side
@@ -53,7 +54,8 @@ class Comparison:
     @cached_property
     def files(self) -> list[FileChange]:
         self.start()
-        return self.between(self.base.commit, self.tree)
+        base, tree = self.base.commit, self.tree
+        return counted_changes(self._repo.folders.reading(), base, tree)
 
     @cached_property
     def by_path(self) -> dict[str, FileChange]:

@@ -24,7 +24,6 @@ _STYLE = (
 _COMPARE = (*_SETTINGS, "diff-tree", *_STYLE, "-r", "-z", "-M", "-l1000", "--raw", "--no-abbrev")
 _STATUSES: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
 _PATCH_START = re.compile(rb"\ndiff --git [^\n]*")
-# Past this many paths, listing the whole tree is faster than matching each.
 _MOST_PATHSPECS = 200
 
 
@@ -41,10 +40,17 @@ def check_file_count(count: int) -> None:
         )
 
 
-def changed_files(git: Git, old: str, new: str, *, counted: bool = True) -> list[FileChange]:
+def pathspecs(paths: Collection[str]) -> list[bytes]:
+    """Past a few hundred paths, listing everything is faster than matching each."""
+    return list(map(name_bytes, paths)) if len(paths) <= _MOST_PATHSPECS else []
+
+
+def changed_files(
+    git: Git, old: str, new: str, *, counted: bool = True, paths: Collection[str] = ()
+) -> list[FileChange]:
     """Uncounted, no content is read, `added` and `removed` are 0 and `binary` is false."""
-    counts = ["--numstat"] if counted else []
-    return [] if old == new else parse_changes(git.run(*_COMPARE, *counts, old, new))
+    asked = [*["--numstat"] * counted, old, new, "--", *pathspecs(paths)]
+    return [] if old == new else parse_changes(git.run(*_COMPARE, *asked))
 
 
 def patches(
@@ -72,7 +78,7 @@ def tree_files(git: Git, tree: str, paths: Collection[str] | None = None) -> dic
     """The named files of a commit or tree, or all of them."""
     if paths is not None and not paths:
         return {}
-    named = list(map(name_bytes, paths)) if paths and len(paths) <= _MOST_PATHSPECS else []
+    named = pathspecs(paths or ())
     listing = git.run(
         "--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree", tree, "--", *named
     )

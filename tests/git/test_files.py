@@ -241,3 +241,51 @@ def test_the_address_decides_even_inside_a_git_hook(tmp_path, repo):
     id = other.comment("Here", "app.py", 10, 10, "--repo", repo.path, "--branch", "feature")
     assert [c["id"] for c in repo.take()] == [id]
     assert other.git("for-each-ref", "refs/notes") == ""
+
+
+def test_line_ends_that_were_committed_as_crlf_stay_so(repo):
+    repo.commit({"dos.txt": "a\r\nb\r\n"})
+    repo.git("config", "core.autocrlf", "input")
+    repo.write({"dos.txt": "a\r\nc\r\n"})
+    file = repo.files("--review", "working")["dos.txt"]
+    assert file["added"] == 1
+    repo.comment("Here", "dos.txt", 2, 2, "--expect", file["blob"])
+
+
+def test_a_file_and_a_folder_can_take_each_others_place(repo):
+    repo.commit({"was-folder/a": "a\n", "linked/b": "b\n", "emptied": "e\n"})
+    for name in ("new.py", "was-folder/a", "linked/b", "emptied"):
+        repo.comment("Here", name, 1)
+        repo.write({name: None})
+    for name in ("was-folder", "linked"):
+        (repo.path / name).rmdir()
+    repo.write({"new.py/inner": "i\n", "was-folder": "f\n"})
+    (repo.path / "linked").symlink_to("new.py")
+    (repo.path / "emptied").mkdir()
+    assert {p: f["status"] for p, f in repo.files("--review", "working").items()} == {
+        **dict.fromkeys(["new.py", "was-folder/a", "linked/b", "emptied"], "deleted"),
+        **dict.fromkeys(["new.py/inner", "was-folder", "linked"], "added"),
+    }
+    assert [comment["now"] for comment in repo.take()] == [None] * 4
+    (repo.path / "hollow").mkdir()
+    assert repo.refused("comment send --body X --file hollow")["type"] == "UnknownFile"
+
+
+def test_a_file_that_is_being_untracked_shows_as_deleted(repo):
+    repo.git("rm", "-q", "--cached", "new.py")
+    repo.write({".gitignore": "new.py\n"})
+    assert repo.files("--review", "working")["new.py"]["status"] == "deleted"
+
+
+def test_a_big_diff_is_counted_right_when_it_is_asked_for_again(home, repo):
+    def figures():
+        (branch,) = repo.adiff("branch list")["branches"]
+        return branch["files"], branch["added"]
+
+    repo.write({f"many/{number}": f"{number}\n" for number in range(150)})
+    assert figures() == figures() == (152, 156)
+    repo.write({"many/7": "a\nb\nc\n", "many/8": None, "README.md": None, "READ": "# Project\n"})
+    assert figures() == (152, 157)
+    for kept in (home / ".cache/adiff/counts").iterdir():
+        kept.write_text("damaged")
+    assert figures() == (152, 157)
