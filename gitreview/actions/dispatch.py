@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from gitreview.actions import drafts, pull_names, pulls
+from gitreview.actions import drafts, pulls
 from gitreview.actions.anchoring import checked_body
 from gitreview.actions.drafts import ListedDraft
 from gitreview.actions.routing import Form, Route, route
@@ -25,7 +25,7 @@ from gitreview.forge.reading import read_pull
 from gitreview.forge.writing import Outgoing
 from gitreview.review.anchors import Location
 from gitreview.review.drafts import Dispatched, Draft, fold_drafts
-from gitreview.review.pulls import Verdict
+from gitreview.review.pulls import PullAddress, Verdict
 from gitreview.store.store import Writing
 
 
@@ -61,10 +61,10 @@ class Receipt(Struct):
     joined: int  # comments that were waiting in the browser
 
 
-def preview(session: Session) -> Preview:
+def preview(session: Session, number: int | None = None) -> Preview:
     """Read the pull request and check every draft against it. Nothing is posted or stored."""
-    with _connect(session) as client:
-        plan = _Plan(session, client, None)
+    with pulls.reaching(session, number) as (client, address):
+        plan = _Plan(session, client, address, None)
     pull, planned = plan.pull, []
     for item in drafts.listed(session, plan.drafts):
         way = plan.routes.get(item.id)
@@ -78,17 +78,25 @@ def preview(session: Session) -> Preview:
 
 
 def send(
-    session: Session, verdict: Verdict = "comment", body: str = "", *, shown: Preview | None = None
+    session: Session,
+    verdict: Verdict = "comment",
+    body: str = "",
+    *,
+    number: int | None = None,
+    shown: Preview | None = None,
 ) -> Receipt:
-    """With `shown`, only what that preview listed goes, and only to where it said."""
+    """With `shown`, only what that preview listed goes, and only to where it said.
+
+    `number` is for a checkout that cannot be told from its name to be a pull request's.
+    """
     session.require_reviewer("send a review")
     summary = checked_body(body, may_be_empty=True)
     _check_worth_sending(session, verdict, summary)
     with pulls.in_turn(session, "sending"):
         session.reload_review()
         _check_worth_sending(session, verdict, summary)
-        with _connect(session) as client:
-            plan = _Plan(session, client, shown)
+        with pulls.reaching(session, number) as (client, address):
+            plan = _Plan(session, client, address, shown)
             submission = plan.submission(verdict, summary)
             if not plan.drafts and not submission.speaks:
                 raise _nothing_drafted(session)
@@ -103,13 +111,6 @@ def send(
                 )
             plan.check_routes()
             return plan.conclude(sending.send_review(client, plan.reading, submission))
-
-
-def _connect(session: Session) -> Client:
-    address = pull_names.named_pull(session)
-    return pulls.connect(
-        address.repository if address else pull_names.home_repository(session.repo)
-    )
 
 
 def _check_worth_sending(session: Session, verdict: Verdict, summary: str) -> None:
@@ -134,9 +135,10 @@ def _nothing_drafted(session: Session) -> NothingDrafted:
 class _Plan:
     """The drafts, set against the pull request as it is now."""
 
-    def __init__(self, session: Session, client: Client, shown: Preview | None) -> None:
-        self.session, self.shown = session, shown
-        self.address = pull_names.named_pull(session) or pulls.branch_pull(session, client)
+    def __init__(
+        self, session: Session, client: Client, address: PullAddress, shown: Preview | None
+    ) -> None:
+        self.session, self.address, self.shown = session, address, shown
         self.reading = read_pull(client, self.address.number)
         self.pull = self.reading.pull
         self.known = fold_drafts(session.review.events)
@@ -188,7 +190,7 @@ class _Plan:
             raise PullMoved(
                 f"Pull request {self.pull.number} has commits that you have not seen here, "
                 "so it was not approved and nothing was sent.",
-                f"Read them with `adiff diff show {view}`, then send again with `{view}`.",
+                f"Read them with `adiff diff show {view}`, or pull them, then send again.",
                 head=self.pull.head,
             )
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from gitreview.git import pulls
+from gitreview.git.bases import Bases
 from gitreview.git.checkouts import Target
 from gitreview.git.reflog import reflog
 from gitreview.git.repository import HEADS, Repository
@@ -45,7 +46,9 @@ def review_name(repo: Repository, target: Target) -> str:
     if remembered := repo.config.get(f"branch.{target.name}.adiffreviewof"):
         return remembered
     address = _fetched_from(repo, target)
-    snapshot = PullCache(repo).snapshot(address) if address else _cached_match(repo, target)
+    snapshot = (
+        PullCache(repo).snapshot(address) if address else _cached_match(repo, target, loosely=False)
+    )
     if snapshot is None:
         return str(address) if address else target.name
     if snapshot.pull.mine and not address:
@@ -68,25 +71,33 @@ def named_pull(session: "Session") -> PullAddress | None:
     return PullAddress.parse(session.name) or _fetched_from(session.repo, session.target)
 
 
-def cached_snapshot(session: "Session") -> Snapshot | None:
+def cached_snapshot(session: "Session", *, loosely: bool = True) -> Snapshot | None:
     if address := named_pull(session):
         return PullCache(session.repo).snapshot(address)
-    return _cached_match(session.repo, session.target)
+    return _cached_match(session.repo, session.target, loosely=loosely)
 
 
 def is_theirs(session: "Session") -> bool:
     """Whether this is someone else's pull request, so that comments to my agent are asides."""
-    if snapshot := cached_snapshot(session):
+    if snapshot := cached_snapshot(session, loosely=False):
         return not snapshot.pull.mine
     return session.review.theirs or named_pull(session) is not None
 
 
-def head_names(repo: Repository, target: Target) -> list[str]:
-    """What the branch may be called on GitHub. Tracking `origin/main` does not make it `main`."""
+def head_names(repo: Repository, target: Target, *, loosely: bool) -> list[str]:
+    """What the branch may be called on GitHub, the likelier first.
+
+    One that tracks `origin/other` is a checkout of it under another name, or else my own work on
+    top of it. That is enough to look for its pull request, but not to share its review.
+    """
     remote = repo.config.get(f"branch.{target.name}.remote")
     merge = repo.config.get(f"branch.{target.name}.merge") or ""
-    renamed = remote not in (None, ".", "origin", "upstream") and merge.startswith(HEADS)
-    return list(dict.fromkeys([target.name, *([merge.removeprefix(HEADS)] if renamed else [])]))
+    tracked = merge.removeprefix(HEADS)
+    if remote in (None, ".") or tracked in (merge, target.name):
+        return [target.name]
+    if remote in ("origin", "upstream") and (not loosely or tracked == Bases(repo).default_branch):
+        return [target.name]
+    return [target.name, tracked]
 
 
 def pulls_of(repo: Repository, target: Target, candidates: Iterable[Summary]) -> list[Summary]:
@@ -120,17 +131,18 @@ def _made_in(hosted: Hosted, candidates: list[Summary]) -> list[Summary]:
     ]
 
 
-def _cached_match(repo: Repository, target: Target) -> Snapshot | None:
+def _cached_match(repo: Repository, target: Target, *, loosely: bool) -> Snapshot | None:
     cache = PullCache(repo)
-    snapshots = [
-        snapshot
-        for name in head_names(repo, target)
-        for snapshot in cache.from_branch(name)
-        if snapshot.pull.state == "open" or snapshot.pull.head == target.head
-    ]
-    matches = pulls_of(repo, target, (snapshot.pull for snapshot in snapshots))
-    matches = [pull for pull in matches if pull.state == "open"] or matches
-    return next(s for s in snapshots if s.pull is matches[0]) if len(matches) == 1 else None
+    for name in head_names(repo, target, loosely=loosely):
+        snapshots = [
+            snapshot
+            for snapshot in cache.from_branch(name)
+            if snapshot.pull.state == "open" or snapshot.pull.head == target.head
+        ]
+        matches = pulls_of(repo, target, (snapshot.pull for snapshot in snapshots))
+        if matches := [pull for pull in matches if pull.state == "open"] or matches:
+            return next(s for s in snapshots if s.pull is matches[0]) if len(matches) == 1 else None
+    return None
 
 
 def _fetched_from(repo: Repository, target: Target) -> PullAddress | None:

@@ -87,35 +87,40 @@ def never_read(command: str) -> NoPullRequest:
 def refresh(session: Session, number: int | None = None, *, fetch: bool) -> Snapshot:
     from gitreview.forge.reading import read_pull
 
+    with reaching(session, number) as (client, address):
+        return keep(session.repo, address, read_pull(client, address.number), fetch=fetch)
+
+
+@contextlib.contextmanager
+def reaching(session: Session, number: int | None) -> Iterator[tuple["Client", PullAddress]]:
+    """A connection, and which pull request is meant."""
     repo = session.repo
-    address = _numbered(repo, number) if number is not None else pull_names.named_pull(session)
+    address = pull_names.named_pull(session) if number is None else _numbered(repo, number)
     with connect(address.repository if address else pull_names.home_repository(repo)) as client:
-        address = address or branch_pull(session, client)
-        return keep(repo, address, read_pull(client, address.number), fetch=fetch)
+        yield client, address or _branch_pull(session, client)
 
 
-def branch_pull(session: Session, client: "Client") -> PullAddress:
+def _branch_pull(session: Session, client: "Client") -> PullAddress:
     """Ask GitHub which pull request was made from the session's branch."""
     from gitreview.forge import reading
 
     repo, target = session.repo, session.target
-    candidates = [
-        pull
-        for name in pull_names.head_names(repo, target)
-        for pull in reading.list_pulls(client, _SAME_BRANCH_NAME, name)
-    ]
-    found = pull_names.pulls_of(repo, target, candidates)
+    for name in pull_names.head_names(repo, target, loosely=True):
+        candidates = reading.list_pulls(client, _SAME_BRANCH_NAME, name)
+        if found := pull_names.pulls_of(repo, target, candidates):
+            break
     if len(found) == 1:
         return PullAddress(client.repository, found[0].number)
-    known = [f"pr:{pull.number}" for pull in (found or candidates)[:8]]
+    known = [str(pull.number) for pull in (found or candidates)[:8]]
     earlier = None if found else pull_names.cached_snapshot(session)
     if earlier and earlier.address.repository == client.repository:
         # It has been closed since, which the cache must learn before the name is used again.
         keep(repo, earlier.address, reading.read_pull(client, earlier.pull.number), fetch=False)
-        known.insert(0, f"pr:{earlier.pull.number}")
+        known.insert(0, str(earlier.pull.number))
+    number = known[0] if known else "N"
     raise NoPullRequest(
         f"{client.repository} has {len(found) or 'no'} open pull requests from {target.name}.",
-        f"Name one with `--review {known[0] if known else 'pr:N'}`. "
+        f"Pass `--number {number}` to `draft send` or `pr show`, or open `--review pr:{number}`. "
         f"{pasteable('adiff', 'pr', 'list', '--repo', repo.folder)} lists them.",
         known=known,
     )
@@ -240,7 +245,10 @@ def _bring_commits(repo: Repository, address: PullAddress, pull: Pull) -> str:
                 f"The pull request's commits cannot be kept in {cache.folder}: {error.strerror}.",
                 "Set XDG_CACHE_HOME to a folder that can be written.",
             ) from error
-        if problem := commits.fetch(repo, cache.objects, source, pull.head, pull.base):
+        earlier = cache.fetched_commits()
+        if not commits.has_whole(repo, *earlier):
+            earlier = []  # the clone has since pruned objects that they lean on
+        if problem := commits.fetch(repo, cache.objects, source, [pull.head, pull.base], earlier):
             raise ForgeUnavailable(
                 f"git could not fetch pull request {pull.number}: {problem}",
                 f"Run {pasteable(*by_hand, source, pull.head, pull.base)}, which can ask for "
@@ -248,6 +256,7 @@ def _bring_commits(repo: Repository, address: PullAddress, pull: Pull) -> str:
                 retriable=True,
                 reason="fetch",
             )
+        cache.keep_fetched_commits([*earlier, pull.base, pull.head])
         _borrow(repo)
     if fork_point := commits.fork_point(repo, pull.base, pull.head):
         return fork_point

@@ -149,7 +149,7 @@ def _quoted(thread: PullThread) -> str:
     first, *replies = thread.posts
     parts = [first.body, *(f"{post.author} replied: {post.body}" for post in replies)]
     if thread.outdated and thread.end:
-        parts.append(f"(On lines {thread.start}-{thread.end} of an earlier version of the file.)")
+        parts.append(f"(On lines {thread.start}-{thread.end} of an earlier {thread.path}.)")
     text, cut = "\n\n".join(parts).strip() or first.url, f"\n\n(The rest is at {first.url})"
     fits = len(text) <= limits.BODY_CHARACTERS
     return text if fits else text[: limits.BODY_CHARACTERS - len(cut)] + cut

@@ -203,10 +203,7 @@ class _Send:
 
     def _outlived(self, pending: PendingReview, *, needed: bool) -> bool:
         """Whether to delete the pending review, which we do only if it holds nothing but ours."""
-        only_ours = not pending.body.strip() and all(
-            _draft_of(comment, self.submission.known) and _untouched(comment)
-            for comment in pending.comments
-        )
+        only_ours = self._only_ours(pending)
         if not needed:
             return only_ours and bool(pending.comments or self.tries["review"])
         if pending.commit == self.pull.head:
@@ -219,6 +216,12 @@ class _Send:
                 f"Submit or discard it at {self.pull.url}/files, then send again.",
             )
         return True
+
+    def _only_ours(self, pending: PendingReview) -> bool:
+        return not pending.body.strip() and all(
+            _draft_of(comment, self.submission.known) and _untouched(comment)
+            for comment in pending.comments
+        )
 
     def _refused(self) -> bool:
         return isinstance(self.failure, ForgeUnavailable) and reason(self.failure) == "refused"
@@ -249,17 +252,16 @@ class _Send:
             except ForgeUnavailable as error:
                 self._note(error)
                 self._look_after_silence()
-                done = [r.summary for r in self.reading.reviews if r.summary.node == pending.node]
-                if done and closing in done[0].body:
-                    self.url, self.joined = done[0].url, joined
+                if (done := self._submitted(pending)) and closing in done.body:
+                    self.url, self.joined = done.url, joined
                     break
                 if self.reading.pending != pending or reason(error) == "refused":
                     return
             else:
                 self.joined = joined
-                try:
+                with suppress(ForgeUnavailable):
                     self._look()
-                except ForgeUnavailable:
+                if self._submitted(pending) is None:
                     self.confirmed |= going  # they were read back from the review just submitted
                 break
         else:
@@ -267,6 +269,10 @@ class _Send:
         self.failure = None
         with suppress(ForgeUnavailable):
             self._remove_late_copies(pending.node)
+
+    def _submitted(self, pending: PendingReview) -> OwnComment | None:
+        summaries = (review.summary for review in self.reading.reviews)
+        return next((summary for summary in summaries if summary.node == pending.node), None)
 
     def _look_after_silence(self) -> None:
         try:
@@ -280,7 +286,7 @@ class _Send:
             ) from None
 
     def _remove_late_copies(self, review: str) -> None:
-        """A killed send's last request can land between our last look and the submission."""
+        """A request that seemed lost can still land, just before the submission or after it."""
         copies = [
             comment.node
             for id, found in self.reading.published.items()
@@ -290,6 +296,9 @@ class _Send:
         if copies:
             writing.delete_comments(self.client, copies)
             self._look()
+        late = self.reading.pending
+        if late and late.node != review and late.comments and self._only_ours(late):
+            writing.delete_review(self.client, late.node)
 
     def _edited_twice(self, id: str) -> ForgeUnavailable:
         return ForgeUnavailable(

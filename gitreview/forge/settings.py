@@ -1,5 +1,6 @@
 """Which repository is meant, where its API is, and which token may go there."""
 
+import functools
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -100,12 +101,13 @@ def _parse_url(url: str) -> Repository | None:
     return Repository(_canonical(host), found["owner"], found["name"])
 
 
+@functools.cache
 def _behind_ssh_alias(host: str) -> str:
     """People with two accounts write `github-work:owner/name` and define it in ssh's config."""
-    if "github" not in host or _canonical(host) == GITHUB:
+    if "." in host and not host.startswith((f"{GITHUB}-", f"{GITHUB}_")):
         return host
-    real = re.search(r"^hostname (\S+)$", _output(["ssh", "-G", host], None), re.MULTILINE)
-    return GITHUB if real and _canonical(real[1]) == GITHUB else host
+    real = re.search(rf"^hostname ({_HOST})$", _output(["ssh", "-G", host], None), re.MULTILINE)
+    return real[1] if real else host
 
 
 def _canonical(host: str) -> str:

@@ -37,14 +37,20 @@ def has_whole(repo: Repository, *commits: str) -> bool:
     return _looking(repo).start(*walk, "--not", "--all").result().code == 0
 
 
-def fetch(repo: Repository, folder: str, source: str, *commits: str) -> str | None:
-    """What went wrong, if anything. The user's own credentials and address rewrites apply."""
+def fetch(
+    repo: Repository, folder: str, source: str, commits: list[str], earlier: list[str]
+) -> str | None:
+    """What went wrong, if anything. The user's own credentials and address rewrites apply.
+
+    `earlier` are commits in the folder. They have no refs, so git must be told to build on them.
+    """
+    tips = [f"--negotiation-tip={tip}" for tip in ("refs/*", *earlier)] if earlier else []
     git = repo.git.using(
         GIT_OBJECT_DIRECTORY=folder,
         GIT_ALTERNATE_OBJECT_DIRECTORIES=_quoted(os.path.join(repo.common_dir, "objects")),
     )
     # Without a terminal of its own, ssh cannot ask for a passphrase in the middle of the viewer.
-    process = git.spawn(*_FETCH, "--", name_bytes(source), *commits, own_session=True)
+    process = git.spawn(*_FETCH, *tips, "--", name_bytes(source), *commits, own_session=True)
     try:
         _, said = process.communicate(timeout=_FETCH_SECONDS)
     except subprocess.TimeoutExpired:

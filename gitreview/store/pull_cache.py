@@ -13,8 +13,10 @@ import msgspec
 
 from gitreview.git.repository import Repository
 from gitreview.review.pulls import PullAddress, PullSummary, Snapshot
+from gitreview.review.values import ObjectId
 
 T = TypeVar("T")
+_COMMITS_REMEMBERED = 32
 
 
 class PullCache:
@@ -48,6 +50,12 @@ class PullCache:
 
     def keep_listing(self, repository: str, pulls: list[PullSummary]) -> None:
         self._write(_file_name(repository), pulls)
+
+    def fetched_commits(self) -> list[str]:
+        return self._read("commits", list[ObjectId]) or []
+
+    def keep_fetched_commits(self, commits: list[str]) -> None:
+        self._write("commits", list(dict.fromkeys(commits))[-_COMMITS_REMEMBERED:])
 
     def _read(self, name: str, kind: type[T]) -> T | None:
         try:

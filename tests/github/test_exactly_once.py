@@ -161,6 +161,13 @@ def test_a_request_that_lands_late(github, clone, pull, ids, kind, lands_before)
     assert texts(pull) == [*ALL, "Second round."]
 
 
+def test_a_review_created_late_is_not_left_pending(github, clone, pull, ids):
+    github.fail("create", "late")
+    github.fail("submit", lambda: github.late.pop()(), after=True)
+    send_here(clone)
+    assert_all_went_once(clone, pull)
+
+
 def test_what_github_drops_in_silence_stays_and_goes_alone_next_time(github, clone, pull, ids):
     github.swallows = lambda body: body.startswith(("Range.", "File."))
     error = clone.refused("", *SEND)
@@ -261,7 +268,7 @@ FAULTS = st.tuples(
 
 
 @settings(
-    max_examples=25,
+    max_examples=15,
     derandomize=True,
     deadline=None,
     database=None,

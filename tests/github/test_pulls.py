@@ -1,5 +1,6 @@
 """Reading pull requests, and knowing which one is meant."""
 
+import random
 import shutil
 
 import pytest
@@ -199,9 +200,42 @@ def test_a_branch_does_not_send_to_a_pull_request_that_has_closed(checkout, pull
     write_drafts(checkout, ("Late.", "api.py", 10), view=None)
     pull.state = "MERGED"
     error = checkout.refused("draft send")
-    assert (error["type"], error["known"], pull.reviews) == ("NoPullRequest", ["pr:1"], [])
+    assert (error["type"], error["known"], pull.reviews) == ("NoPullRequest", ["1"], [])
     checkout.adiff("draft send", *PR)
     assert texts(pull) == ["Late."]
+
+
+def test_a_checkout_under_another_name_finds_its_pull_request(project, clone, pull):
+    project.commit("refs/heads/release", {"v": "1\n"}, project.tip())
+    project.open_pull("main", {"later.py": "1\n"}, base="release")
+    clone.git("fetch", "-q")
+    clone.git("checkout", "-b", "my-own-work", "origin/main")
+    assert clone.refused("draft send --body Hello.")["type"] == "NoPullRequest"
+
+    clone.git("checkout", "-b", "looking", "origin/invitations")
+    assert clone.adiff("pr show")["pull"]["number"] == 1
+    clone.comment("This could be work of mine on top of theirs.")
+    assert "theirs" not in clone.take()[0]
+    write_drafts(clone, ("From a branch.", "api.py", 10), view=None)
+    clone.adiff("draft send")
+
+    clone.git("checkout", "--detach")
+    write_drafts(clone, ("Detached.", "api.py", 10), view=None)
+    assert "--number" in clone.refused("draft send")["suggestion"]
+    clone.adiff("draft send --number 1")
+    assert texts(pull) == ["Detached.", "From a branch."]
+
+
+def test_a_second_fetch_brings_only_what_is_new(home, clone, pull):
+    def cached_bytes():
+        return sum(pack.stat().st_size for pack in home.glob(".cache/**/*.pack"))
+
+    pull.push({"noise.bin": random.Random(0).randbytes(200_000)})
+    clone.files(*PR)
+    first = cached_bytes()
+    pull.push({"more.py": "more\n"})
+    clone.adiff("pr show", *PR)
+    assert 200_000 < first < cached_bytes() < first + 5_000
 
 
 def test_github_enterprise(tmp_path):

@@ -5,6 +5,7 @@ from gitreview.actions.dispatch import Preview, Receipt
 from gitreview.actions.drafts import ListedDraft
 from gitreview.actions.listing import Batch
 from gitreview.cli.catalog import Call, Option, command
+from gitreview.cli.commands.pr import NUMBER
 from gitreview.cli.options import BODY, ID, SELECTION, selection
 from gitreview.errors import MissingOption
 from gitreview.review.pulls import Verdict
@@ -107,13 +108,14 @@ def reword(call: Call, id: str, body: str) -> Batch:
 @command(
     "draft preview",
     "Show which pull request `draft send` would post to, and where each draft would go",
+    NUMBER,
     group="pull request",
     example="--review pr:7",
     key="preview",
     payload=Preview,
 )
-def preview(call: Call) -> Preview:
-    return dispatch.preview(call.session)
+def preview(call: Call, number: int | None) -> Preview:
+    return dispatch.preview(call.session, number)
 
 
 @command(
@@ -121,11 +123,12 @@ def preview(call: Call) -> Preview:
     "Post every draft to the pull request as one review, under your name. Never for an agent",
     Option("verdict", "What the review says (default: comment)", choices=get_args(Verdict)),
     Option("body", "Its summary, or - to read standard input", "body"),
+    NUMBER,
     group="pull request",
     example='--review pr:7 --verdict request-changes --body "Two things before this merges."',
     key="dispatched",
     payload=Receipt,
     safety="send",
 )
-def send(call: Call, verdict: Verdict | None, body: str | None) -> Receipt:
-    return dispatch.send(call.session, verdict or "comment", body or "")
+def send(call: Call, verdict: Verdict | None, body: str | None, number: int | None) -> Receipt:
+    return dispatch.send(call.session, verdict or "comment", body or "", number=number)

@@ -4,6 +4,12 @@ from gitreview.errors import pasteable
 from gitreview.review.pulls import Pull, PullSummary
 
 CACHED = Option("cached", "Give what was last read, without asking GitHub", "flag")
+NUMBER = Option(
+    "number",
+    "The pull request (default: the one in view, or the branch's)",
+    "number",
+    between=(1, 999_999_999),
+)
 
 
 @command(
@@ -28,12 +34,7 @@ def list_pulls(call: Call, limit: int | None, cached: bool) -> list[PullSummary]
 @command(
     "pr show",
     "Show a pull request's description, labels, checks and conversation",
-    Option(
-        "number",
-        "Which (default: the one in view, or the branch's)",
-        "number",
-        between=(1, 999_999_999),
-    ),
+    NUMBER,
     CACHED,
     group="pull request",
     example="--number 7",
