@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from gitreview.actions.anchoring import repository_path
 from gitreview.actions.session import Session
@@ -51,6 +52,7 @@ class Claims:
         self._session = session
         files = session.diff.files
         self._changes = {**{f.base_path: f for f in files}, **{f.path: f for f in files}}
+        self._composed = {normalize("NFC", path): path for path in self._changes}
         self._beside: dict[str, str | None] = {}
         self.receipts: list[str] = []
 
@@ -93,26 +95,22 @@ class Claims:
         start, end = claim.start, claim.end
         if claim.symbol and (start, end) != (None, None):
             raise Unreal(f"{path} is given both a symbol and lines; give one or the other")
-        if not claim.symbol and (start, end) == (None, None):
-            return Span(path, "new", blob)
-        content = self._session.diff.content(blob)
-        if not content or is_binary(content):
-            if claim.symbol:
-                raise Unreal(f"{path} has no text to find {claim.symbol!r} in; name the file alone")
-            return Span(path, "new", blob)
+        if start is None and end is not None:
+            raise Unreal(f"{path} is given an end but no start")
+        content = self._session.diff.content(blob) if claim.symbol or start is not None else None
+        text = None if content is None or is_binary(content) else content
         if claim.symbol:
-            start, end = _definition(path, content, claim.symbol)
-        start, end = (
-            start if start is not None else end or 0,
-            end if end is not None else start or 0,
-        )
-        count = len(split_lines(content))
+            start, end = _definition(path, text or b"", claim.symbol)
+        if start is None or not text:
+            return Span(path, "new", blob)
+        end = start if end is None else end
+        count = len(split_lines(text))
         if not 1 <= start <= min(end, count):
             raise Unreal(
                 f"lines {start}-{end} are not a range of {path}, whose lines are 1-{count}"
             )
         end = min(end, count)
-        hashes = fingerprint(content, start, end)
+        hashes = fingerprint(text, start, end)
         return Span(path, "new", blob, start, end, hashes, symbol=claim.symbol)
 
     def _blob(self, path: str | None) -> tuple[str | None, bool]:
@@ -126,9 +124,11 @@ class Claims:
 
     def _path(self, typed: str) -> str | None:
         try:
-            return repository_path(self._session, typed)
+            path = repository_path(self._session, typed)
         except (UnknownFile, UnicodeError):
             return None
+        # An accent can be spelt in two ways, and macOS hands out the one that git does not store.
+        return path if path in self._changes else self._composed.get(normalize("NFC", path), path)
 
 
 def _definition(path: str, content: bytes, symbol: str) -> tuple[int, int]:

@@ -90,8 +90,9 @@ def label(noun: str, number: int, title: object) -> str:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in pairs:
-        if fields.setdefault(name, value) != value:
+        if name in fields and fields[name] != value:
             raise ValueError(f"one object gives {name[:40]!r} twice")
+        fields[name] = value
     return fields
 
 

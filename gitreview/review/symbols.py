@@ -44,7 +44,7 @@ _BINDS = (
 _EXTENDS = r"\s*(?:\w+ +)*(?:impl|extension)\b(?:.*\bfor\b)?(?:<.*>)?\s+(?:\w+::)*NAME"
 _KEY = r"\s*(?:- +)?[\"']?NAME[\"']?\s*[:=]"
 _LEADS_IN = re.compile(r"\s*(?:@\w|#\[|\[[A-Z].*\]\s*$|template\s*<)")
-_CONTINUES = re.compile(r"\{|where\b|rescue\b|ensure\b|else\b|(?:public|private|protected)\s*:")
+_CONTINUES = re.compile(r"[{>]|where\b|rescue\b|ensure\b|else\b|(?:public|private|protected)\s*:")
 _PROSE = (".md", ".markdown", ".mdx")
 _DATA = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 _LONGEST_LINE = 500  # of a definition; longer ones are generated, and slow to match
@@ -113,7 +113,9 @@ def _definitions(lines: list[_Line], scopes: list[range], name: str, is_data: bo
     if is_data:
         return matching(_KEY)
     bodies = [at for at in matching(_SIGNATURE) if _opens_a_body(lines, at)]
-    return sorted({*matching(*_DEFINES), *bodies}) or matching(*_BINDS)
+    defined = {*matching(*_DEFINES), *bodies}
+    depth = min((_indent(lines[at].text) for at in defined), default=_LONGEST_LINE)
+    return [at for at in matching(*_BINDS) if _indent(lines[at].text) < depth] or sorted(defined)
 
 
 def _matching(

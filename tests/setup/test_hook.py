@@ -1,4 +1,4 @@
-"""The Claude Code hook, run as Claude Code runs it: through a shell, from the installed settings."""
+"""The Claude Code hook, run from the installed settings through a shell."""
 
 import contextlib
 import json

@@ -69,7 +69,8 @@ def test_global_needs_no_repository(home, tmp_path):
 SAVED = {
     ".mcp.json": '{\n\t"mcpServers": {\n\t\t"db": {"env": {"KEY": "sécret//}"}}\n\t}\n}\n',
     ".claude/settings.json": '{"model":"x","hooks":{"Stop":[{"hooks":[{"command":"say"}]}]}}',
-    "opencode.jsonc": '// mine\n{\n    "$schema": "https://x/y", /* "mcp": {} */\n    "a": [1,], // last\n}\n',
+    "opencode.jsonc": '// mine\n{\n    "$schema": "https://x/y", /* "mcp": {} */\n'
+    '    "a": [1,], // last\n}\n',
     ".codex/config.toml": '# mine\nmodel = "x"\n\n[mcp_servers.db]\ncommand = "db" # no line end',
     "AGENTS.md": "# Rules\n\nSay naïve things.  \n",
 }

@@ -92,6 +92,13 @@ def test_paths_that_the_diff_lacks_have_vanished(set_layers):
     assert not made["stale"]
 
 
+def test_an_accent_matches_however_it_is_composed(repo, set_layers):
+    repo.write({"caf\u00e9.py": "x\n"})
+    assert lines(set_layers(("Café", ("cafe\u0301.py", 1)))["layers"][0]) == [
+        ("caf\u00e9.py", 1, 1)
+    ]
+
+
 def test_stale_is_about_the_code_and_spans_follow_it(repo, set_layers):
     repo.write({"draft.py": "a\nb\n"})
     set_layers(("Change", ("app.py", 10, 10)), ("Rest", ("new.py", 1, 5), ("draft.py",)))
@@ -240,6 +247,7 @@ BAD = {
     second(spans=[{"path": "app.py", "start": 0}]): "Layer 2 ('Bad'): Expected `int` >= 1",
     second(spans=[{"path": "app.py", "start": 5, "end": 2}]): "lines 5-2 are not a range",
     second(spans=[{"path": "app.py", "start": 31}]): "whose lines are 1-30",
+    second(spans=[{"path": "app.py", "end": 3}]): "an end but no start",
     second(spans=[{"path": "../out.py"}]): "not a path from the repository's root",
     second(spans=[{"path": ".git/config"}]): "not a path from the repository's root",
     second(spans=[{"path": "a\ud800"}]): "surrogates not allowed",

@@ -61,6 +61,11 @@ export default class Mailer {
   }
 }
 const LIMIT = 3;
+function pipe<
+  A,
+>(a: A) {
+  return { LIMIT() {} }
+}
 """
 GO = """\
 package store
@@ -196,7 +201,7 @@ SAMPLES = {
     "a.ts": (
         TYPESCRIPT,
         "invite 2-7, check 8-10, Options 11-13, Result 14-16, Mailer.send 18-21, send 18-21, "
-        "LIMIT 23-23",
+        "LIMIT 23-23, pipe 24-28",
     ),
     "a.go": (GO, "Store 3-5, Store.Save 7-12, Cache.Save 14-14, New 16-18, Limit 21-21"),
     "a.rs": (RUST, "Store 1-4, Store::save 7-13, Cache::save 17-17, LIMIT 19-19"),
