@@ -10,7 +10,7 @@ from gitreview.diff.files import FileChange
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.errors import TooLarge, UnknownBase
-from gitreview.review.anchors import Span, place_elsewhere
+from gitreview.review.anchors import Span, map_across, place_elsewhere, traces
 from gitreview.review.values import Anchor
 from gitreview.text import name_bytes
 
@@ -44,20 +44,17 @@ class Moves:
         return self._files[path] if path else None
 
     def moved(
-        self, anchor: Anchor, commit: str | None, old: Outline, traces: list[bytes], source: str
+        self, anchor: Anchor, commit: str | None, home: LineMap, source: str
     ) -> tuple[str, Span] | None:
         """The one other file that the selected lines have arrived in since."""
         start, end = anchor.start or 0, anchor.end or 0
-        found = []
-        for path in sorted({path for line in traces for path in self._holders(line)} - {source}):
-            change = self._files[path]
-            lines = self._line_map(old, change.blob)
-            if lines and (span := place_elsewhere(lines, start, end)):
-                earlier = change.old_blob, self._blob_at(commit, path)
-                maps = [self._line_map(old, blob) for blob in earlier]
-                had_them = any(each and place_elsewhere(each, start, end) for each in maps)
-                if not had_them and self._is_newer(path, anchor):
-                    found.append((path, span))
+        holders = {path for line in traces(home, start, end) for path in self._holders(line)}
+        found = [
+            (path, span)
+            for path in holders - {source}
+            if (span := place_elsewhere(self._line_map(home, path, commit), start, end))
+            and self._is_newer(path, anchor)
+        ]
         return found[0] if len(found) == 1 else None
 
     @cached_property
@@ -100,9 +97,11 @@ class Moves:
             path for path, change in files if line in self._contents.get(change.blob or "", b"")
         ]
 
-    def _map_lines(self, old: Outline, blob: str | None) -> LineMap | None:
-        content = self._diff.content(blob) if blob else None
-        return LineMap(old, Outline(content), same_file=False) if content else None
+    def _map_lines(self, home: LineMap, path: str, commit: str | None) -> LineMap:
+        change = self._files[path]
+        earlier = self._diff.contents([change.old_blob, self._blob_at(commit, path)])
+        held_before = {line for content in earlier.values() for line in Outline(content).lines}
+        return map_across(home, Outline(self._contents[change.blob or ""]), held_before)
 
     def _look_up(self, commit: str | None, path: str) -> str | None:
         if commit is None or "\n" in path:

@@ -15,7 +15,7 @@ from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
 from gitreview.errors import UnknownBase
 from gitreview.review import hashes
-from gitreview.review.anchors import Location, Span, place_lines, traces
+from gitreview.review.anchors import Location, Span, place_lines
 from gitreview.review.values import Anchor
 from gitreview.text import is_binary
 
@@ -142,11 +142,9 @@ class _Placer:
             found = hashes.find(anchor.hashes, end - start + 1, self._hashes(file.blob))
             return file.path, found and Span(*found)
         span = place_lines(lines, start, end)
-        if (span is None or not span.related) and anchor.side == "new":
-            wanted = traces(lines, start, end)
-            if moved := self._moves.moved(anchor, commit, lines.old, wanted, file.path):
-                return moved
-        return file.path, span
+        has_left = anchor.side == "new" and (span is None or not span.related)
+        moved = self._moves.moved(anchor, commit, lines, file.path) if has_left else None
+        return moved or (file.path, span)
 
     def _replacement(self, old: str | None, new: str | None, start: int, end: int) -> bytes | None:
         """What the new side has for some lines of the old."""

@@ -1,194 +1,198 @@
 """Which line of a new content is the same line as one of an old content, where that is sure.
 
 A diff pairs any equal lines, such as the `}` of a deleted function with that of a new one. Here a
-line is followed only on evidence. Lines found once in each content are landmarks. Any other line
-needs to lie in unchanged text between two of them, or to belong to a block that is itself followed.
-Indentation is ignored, except to tell which block a line is in.
+line is followed only on evidence: it is in a landmark, or in unchanged text between two, or its
+block is followed and there is no doubt which line of that block it is.
 """
 
-from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
-from gitreview.diff.align import Run, certain_pairs, unique_runs
-from gitreview.diff.outline import Outline
+from gitreview.diff.landmarks import Gap, Landmarks
+from gitreview.diff.outline import TOP, Outline
 
-TELLING = 48  # characters that make one unique line a landmark
-_TOGETHER = 24  # and several that stayed together
 _DEEPEST = 60
+_SHORT = 6  # characters below which a line is unique only by chance
 _LONGEST_REWRITE = 1000
 
 
-class Gap:
-    """The old lines between two landmarks, and the new lines that they can have become.
+class LineMap:
+    """Lines count from 0. Work beyond the landmarks is done only for lines that are asked about.
 
-    Where code moved, the landmarks are no longer neighbours: the new lines are then those after
-    the first and those before the second.
+    `is_evidence` is given where `new` is another file: see `Landmarks`.
     """
 
-    def __init__(self, old: Outline, new: Outline, above: Run, below: Run, news: list[int]) -> None:
-        self.old, self.new, self.above, self.below, self.news = old, new, above, below, news
-        self.olds = range(above[0] + above[2], below[0])
-        self.old_lines = old.lines[self.olds.start : self.olds.stop]
-        self.new_lines = [new.lines[j] for j in news]
+    def __init__(
+        self, old: Outline, new: Outline, is_evidence: Callable[[bytes], bool] | None = None
+    ) -> None:
+        self.old, self.new, self._same_file = old, new, is_evidence is None
+        self.landmarks = Landmarks(old, new, is_evidence)
+        self._lines: dict[int, int | None] = {}
+        self._blocks: dict[int, int | None] = {TOP: TOP if self._same_file else None}
+        self._depth = 0
 
-    @cached_property
-    def pairs(self) -> dict[int, int]:
-        pairs = certain_pairs(self.old_lines, self.new_lines)
-        return {self.olds[i]: self.news[j] for i, j in pairs.items()}
-
-    @cached_property
-    def old_places(self) -> dict[bytes, list[int]]:
-        return _places(self.old_lines, list(self.olds))
-
-    @cached_property
-    def new_places(self) -> dict[bytes, list[int]]:
-        return _places(self.new_lines, self.news)
-
-
-class LineMap:
-    """Lines count from 0. Work beyond the landmarks is done only for lines that are asked about."""
-
-    def __init__(self, old: Outline, new: Outline, *, same_file: bool = True) -> None:
-        self.old, self.new, self._same_file = old, new, same_file
-        runs = unique_runs(old.lines, new.lines, old.counts, new.counts)
-        self._strays: dict[int, int] = {}
-        self.landmarks: list[Run] = []
-        for run in runs:
-            self._weigh(*run)
-        self._marks = [(-1, -1, 1), *self.landmarks, (len(old.lines), len(new.lines), 1)]
-        self._starts = [i for i, _, _ in self._marks]
-        self._by_new = sorted(self._marks, key=lambda run: run[1])
-        self._new_starts = [j for _, j, _ in self._by_new]
-        self._gaps: dict[int, Gap] = {}
-        self._followed: dict[int, int | None] = {-1: -1 if same_file else None}
-
-    def follow(self, i: int, depth: int = 0) -> int | None:
+    def follow(self, i: int) -> int | None:
         """The same line in the new content, or None if it is edited, gone or in doubt."""
-        if i in self._followed:
-            return self._followed[i]
-        start, j, size = self._marks[bisect_right(self._starts, i) - 1]
-        if i < start + size:
-            return j + i - start
-        if depth > _DEEPEST:
-            return None
-        self._followed[i] = None  # a line cannot vouch for itself
-        self._followed[i] = self._follow_in_gap(i, self.gap(i), depth + 1)
-        return self._followed[i]
-
-    def gap(self, i: int) -> Gap:
-        """For an old line that is not in a landmark."""
-        index = bisect_right(self._starts, i) - 1
-        if index not in self._gaps:
-            above, below = self._marks[index : index + 2]
-            next_mark = self._by_new[bisect_right(self._new_starts, above[1])]
-            _, j, size = self._by_new[bisect_left(self._new_starts, below[1]) - 1]
-            news = list(range(above[1] + above[2], next_mark[1]))
-            if next_mark != below:
-                news += range(j + size, below[1])
-            self._gaps[index] = Gap(self.old, self.new, above, below, news)
-        return self._gaps[index]
+        j = self.landmarks.place(i)
+        return self._once(self._lines, self._follow_in_gap, i) if j is None else j
 
     def rewritten(self, lost: range) -> tuple[list[int], list[int]]:
         """The stretch of old lines around some that are not followed, and what is there now."""
-        gap = self.gap(lost.start)
-        if len(gap.olds) > _LONGEST_REWRITE and not gap.pairs:
-            return [], []
+        gap, strays = self.landmarks.gap(lost.start), self.landmarks.strays
         first, after = lost.start, lost.stop
-        while first > gap.olds.start and not self._holds(first - 1, gap):
+        while first - 1 > gap.top and not self._holds(first - 1, gap):
             first -= 1
-        while after < gap.olds.stop and not self._holds(after, gap):
+            if lost.start - first > _LONGEST_REWRITE:
+                return [], []
+        while after < gap.bottom and not self._holds(after, gap):
             after += 1
-        top = gap.pairs.get(first - 1, gap.above[1] + gap.above[2] - 1)
-        bottom = gap.pairs.get(after, gap.below[1])
-        if bottom - top > _LONGEST_REWRITE or (not self._same_file and not _is_whole(gap)):
-            return [], []
+            if after - lost.stop > _LONGEST_REWRITE:
+                return [], []
+        top, bottom = gap.pairs.get(first - 1, gap.new_top), gap.pairs.get(after, gap.new_bottom)
         news = range(top + 1, bottom)
-        if not _is_whole(gap) and not set(news) <= set(gap.news):
+        if len(news) > _LONGEST_REWRITE or not (gap.is_whole or set(news) <= set(gap.news)):
             return [], []
-        moved_here = self._stray_places
-        olds = [i for i in range(first, after) if i in lost or i not in self._strays]
-        return olds, [j for j in news if j not in moved_here]
+        olds = [i for i in range(first, after) if i in lost or i not in strays]
+        return olds, [j for j in news if j not in self._stray_places]
+
+    def block(self, i: int) -> int | None:
+        """The same block in the new content, though its first line may be edited."""
+        return self._once(self._blocks, self._follow_block, i)
+
+    def _once(
+        self, known: dict[int, int | None], find: Callable[[int], int | None], i: int
+    ) -> int | None:
+        if i not in known and self._depth < _DEEPEST:
+            known[i] = None  # a line cannot vouch for itself
+            self._depth += 1
+            known[i] = find(i)
+            self._depth -= 1
+        return known.get(i)
 
     def _holds(self, i: int, gap: Gap) -> bool:
         return i in gap.pairs and bool(self.old.lines[i]) and self.follow(i) == gap.pairs[i]
 
     @cached_property
     def _stray_places(self) -> frozenset[int]:
-        return frozenset(self._strays.values())
+        return frozenset(self.landmarks.strays.values())
 
-    def _weigh(self, i: int, j: int, size: int) -> None:
-        """Keep a run, as far as its last unique line, if it is too much to be a coincidence."""
-        lines, olds, news = self.old.lines, self.old.counts, self.new.counts
-        while olds[lines[i + size - 1]] > 1 or news[lines[i + size - 1]] > 1:
-            size -= 1
-        enough = TELLING if size == 1 or not self._same_file else _TOGETHER
-        if size > TELLING or sum(map(len, lines[i : i + size])) >= enough:
-            self.landmarks.append((i, j, size))
-        else:
-            unique = (n for n in range(i, i + size) if olds[lines[n]] == news[lines[n]] == 1)
-            self._strays.update((n, j + n - i) for n in unique)
-
-    def _follow_in_gap(self, i: int, gap: Gap, depth: int) -> int | None:
-        old, new, text = self.old, self.new, self.old.lines[i]
-        if gap.old_lines == gap.new_lines and self._same_file and _is_whole(gap):
-            return gap.news[i - gap.olds.start]
-        if text not in gap.new_places and i not in self._strays:
+    def _follow_in_gap(self, i: int) -> int | None:
+        old, gap = self.old, self.landmarks.gap(i)
+        if old.lines[i] not in self.new.counts:
             return None
+        if gap.is_unchanged and (self._same_file or gap.top != TOP):
+            return gap.new_top + i - gap.top
+        j = self.landmarks.strays.get(i)
+        is_telling = j is not None and (len(old.lines[i]) >= _SHORT or gap.pairs.get(i) == j)
+        if j is not None and is_telling and self._shares_scope(i, j):
+            return j
         owner = old.owner(i)
-        new_owner = self.follow(owner, depth)
-        if i in self._strays and new.owner(self._strays[i]) == new_owner:
-            return self._strays[i]
-        if text and owner >= 0 and new_owner is not None:
-            olds = [n for n in gap.old_places[text] if old.owner(n) == owner]
-            news = [n for n in gap.new_places.get(text, ()) if new.owner(n) == new_owner]
+        new_owner = self.block(owner) if old.lines[i] and owner != TOP else None
+        if new_owner is not None:
+            olds, news = _owned(old, old.lines[i], owner), _owned(self.new, old.lines[i], new_owner)
             if len(olds) == len(news) == 1:
                 return news[0]
             if not news and (old.closes(i) or owner > i):
                 return None
+            if news and owner < i:
+                j = gap.pairs_within(owner, new_owner).get(i)
+                return j if j in news else self._moved_block(i)
         j = gap.pairs.get(i)
-        if j is None or not self._is_vouched_for(i, j, gap, depth):
-            return None
-        return j
+        if j is not None and self._is_vouched_for(i, j, gap):
+            return j
+        return self._moved_block(i)
 
-    def _is_vouched_for(self, i: int, j: int, gap: Gap, depth: int) -> bool:
+    def _moved_block(self, i: int) -> int | None:
+        """The first line of a block, known by the landmarks in it."""
+        old, text = self.old, self.old.lines[i]
+        # Of two nested blocks that start alike, what is in them does not tell which is which.
+        if not text or old.places(text, i) or any(old.lines[n] == text for n in old.ancestors(i)):
+            return None
+        return _only([j for j in self._holders(i)[0] if self.new.lines[j] == text])
+
+    def _is_vouched_for(self, i: int, j: int, gap: Gap) -> bool:
         """Whether a pair that every shortest diff makes is more than a look-alike."""
         old, new = self.old, self.new
-        block, new_block = old.parent(i), new.parent(j)
-        (top, new_top, size), (bottom, new_bottom, _) = gap.above, gap.below
-        top, new_top = top + size - 1, new_top + size - 1
         joins_above = (
-            j - new_top == i - top and old.lines[top + 1 : i] == new.lines[new_top + 1 : j]
+            j - gap.new_top == i - gap.top
+            and (self._same_file or gap.top != TOP)
+            and old.lines[gap.top + 1 : i] == new.lines[gap.new_top + 1 : j]
         )
-        joins_below = new_bottom - j == bottom - i and (
-            old.lines[i:bottom] == new.lines[j:new_bottom]
+        joins_below = (
+            gap.new_bottom - j == gap.bottom - i
+            and (self._same_file or gap.bottom < len(old.lines))
+            and old.lines[i : gap.bottom] == new.lines[j : gap.new_bottom]
         )
-        if not self._same_file:
-            joins_above &= top >= 0
-            joins_below &= bottom < len(old.lines)
         if old.owner(i) > i:
             return joins_below
         if not old.lines[i]:
             return joins_above or joins_below
-        if block < 0 or new_block < 0:
-            unique = i in self._strays and self._same_file
-            if unique or joins_above or (joins_below and block == new_block):
-                return True
-        elif self.follow(block, depth) == new_block:
+        block, new_block = old.parent(i), new.parent(j)
+        if block == new_block == TOP:
+            return joins_above or joins_below
+        if block != TOP and self.block(block) == new_block:
             return True
         if old.closes(i):
-            return top >= block >= 0 and new_top >= new_block
-        inside = bottom < len(old.lines) and new_bottom < len(new.lines) and block >= 0
-        return (top >= block >= 0 and new_top >= new_block) or (
-            inside and old.is_within(bottom, block) and new.is_within(new_bottom, new_block)
-        )
+            return joins_above and gap.top >= block and self.block(block) is None
+        if joins_above and gap.top >= block and gap.new_top >= new_block:
+            return True
+        if joins_below and gap.bottom < old.end(block) and gap.new_bottom < new.end(new_block):
+            return True
+        return self._is_alone_in_scope(i, j)
+
+    def _shares_scope(self, i: int, j: int) -> bool:
+        """Whether the definition that was around one line is around the other."""
+        scope, new_scope = _scope(self.old, i), _scope(self.new, j)
+        if scope == TOP:
+            return new_scope == TOP and self._same_file
+        return self.block(scope) in self.new.ancestors(j)
+
+    def _is_alone_in_scope(self, i: int, j: int) -> bool:
+        scope, text = _scope(self.old, i), self.old.lines[i]
+        new_scope = None if scope == TOP else self.block(scope)
+        if new_scope is None:
+            return False
+        return self.old.places(text, scope) == [i] and self.new.places(text, new_scope) == [j]
+
+    def _follow_block(self, i: int) -> int | None:
+        if (j := self.follow(i)) is not None:
+            return j
+        name, parent = self.old.name(i), self.old.parent(i)
+        if name and (new_parent := self.block(parent)) is not None:
+            found = self.new.named(name, new_parent)
+            if len(found) == 1 and self.old.named(name, parent) == [i]:
+                return found[0]
+        holders, share = self._holders(i)
+        if any(self.new.lines[j] == self.old.lines[i] for j in holders):
+            return None
+        renamed = [
+            j
+            for j in (holders if share >= 0.5 else ())
+            if self.new.lines[j] not in self.old.counts and self.block(parent) == self.new.parent(j)
+        ]
+        return _only([j for j in holders if name and self.new.name(j) == name] or renamed)
+
+    def _holders(self, i: int) -> tuple[list[int], float]:
+        """The new blocks with most of an old block's landmarks, and how much of it those are."""
+        end = self.old.end(i)
+        inside = self.landmarks.within(i + 1, end)
+        votes: Counter[int] = Counter()
+        for _, j, size in inside:
+            votes.update(dict.fromkeys(self.new.ancestors(j), size))
+        kept = sum(size for _, _, size in inside)
+        return [j for j, count in votes.items() if 2 * count > kept], kept / max(1, end - i - 1)
 
 
-def _is_whole(gap: Gap) -> bool:
-    return gap.below[1] - gap.above[1] - gap.above[2] == len(gap.news)
+def _only(found: list[int]) -> int | None:
+    return found[0] if len(found) == 1 else None
 
 
-def _places(lines: list[bytes], numbers: list[int]) -> dict[bytes, list[int]]:
-    places: dict[bytes, list[int]] = {}
-    for line, number in zip(lines, numbers, strict=True):
-        places.setdefault(line, []).append(number)
-    return places
+def _scope(outline: Outline, at: int) -> int:
+    return next((block for block in outline.ancestors(at) if outline.name(block)), TOP)
+
+
+def _owned(outline: Outline, text: bytes, owner: int) -> list[int]:
+    """The lines of this text that belong to one line: in its block, or just before it."""
+    before = [owner - 1] if owner and outline.lines[owner - 1] == text else []
+    return [at for at in (*before, *outline.places(text, owner)) if outline.owner(at) == owner]

@@ -1,23 +1,30 @@
 """A file's lines without their indentation, and the nesting that the indentation shows."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 
 from gitreview.text import split_lines
 
+TOP = -1  # the block that holds the whole file
+
 _CLOSERS = (b"}", b")", b"]", b"</", b"*/")
-_CLOSING_WORDS = frozenset((b"end", b"fi", b"done", b"esac"))
+_CLOSING_WORDS = frozenset((b"{", b"end", b"fi", b"done", b"esac"))
 _PREFIXES = (b"@", b"#[", b"/*")
-_REACH = 3000  # lines searched for the start of a block
+_NAME = rb"(?!(?:if|elif|else|for|while|with|try|except|switch|case|return|func)\b)\w[^(={:]*+"
+_DEFINITION = rb"""(%s|func (?:\(.*?\) )?\w+)(\(\s*["'`][^"'`]*|(?=[(={:]))""" % _NAME
+_REACH = 5000  # lines searched for either end of a block
 
 
 class Outline:
-    """Lines count from 0. The block that holds the whole file starts at -1."""
+    """Lines count from 0. A block is known by its first line."""
 
     def __init__(self, content: bytes) -> None:
         self.raw = split_lines(content)
         self.lines = list(map(bytes.strip, self.raw))
         self._parents: dict[int, int] = {}
+        self._ends: dict[int, int] = {TOP: len(self.lines)}
 
     @cached_property
     def counts(self) -> Counter[bytes]:
@@ -27,7 +34,7 @@ class Outline:
         return self.lines[at].startswith(_CLOSERS) or self.lines[at] in _CLOSING_WORDS
 
     def parent(self, at: int) -> int:
-        """The line that opens the block which this line is in, or which it closes."""
+        """The block that this line is in, or that it closes."""
         if at not in self._parents:
             self._parents[at] = self._find_parent(at)
         return self._parents[at]
@@ -38,22 +45,72 @@ class Outline:
             return at + 1
         return self.parent(at)
 
-    def is_within(self, at: int, block: int) -> bool:
-        while at > block:
-            at = self.parent(at)
-        return at == block
+    def ancestors(self, at: int) -> Iterator[int]:
+        """From the innermost out, without the top."""
+        while (at := self.parent(at)) != TOP:
+            yield at
+
+    def end(self, block: int) -> int:
+        """The first line after a block and whatever closes it."""
+        if block not in self._ends:
+            self._ends[block] = self._find_end(block)
+        return self._ends[block]
+
+    def name(self, block: int) -> bytes | None:
+        """What a definition keeps when its signature changes, such as `def parse`."""
+        found = re.match(_DEFINITION, self.lines[block][:300])
+        return found[0].rstrip() if found else None
+
+    def places(self, text: bytes, block: int) -> list[int]:
+        """Where in a block, at any depth, a line is this text."""
+        found, at, end = [], block, self.end(block)
+        try:
+            while True:
+                found.append(at := self.lines.index(text, at + 1, end))
+        except ValueError:
+            return found
+
+    def named(self, name: bytes, parent: int) -> list[int]:
+        """The blocks of this name that lie directly in another."""
+        first = parent + 1
+        inside = enumerate(self.lines[first : self.end(parent)], first)
+        found = [at for at, line in inside if line.startswith(name)]
+        return [at for at in found if self.name(at) == name and self.parent(at) == parent]
+
+    def depth(self, at: int) -> int:
+        return len(self.raw[at]) - len(self.raw[at].lstrip())
+
+    def _opens(self, at: int) -> bool:
+        """Whether a line can start a block that the very next line closes, or gives a brace."""
+        line = self.lines[at]
+        return (
+            line.endswith((b"{", b"(", b"["))
+            or line.startswith(b"/*")
+            or self.lines[at + 1] == b"{"
+        )
 
     def _find_parent(self, at: int) -> int:
         lines, raw = self.lines, self.raw
         own = next((n for n in range(at, min(at + 9, len(lines))) if lines[n]), None)
-        if own is None:
-            return -1
-        depth = len(raw[own]) - len(raw[own].lstrip()) + self.closes(own)
-        if not depth:
-            return -1
-        above, stop = at - 1, max(-1, at - _REACH)
-        while above > stop:
-            if lines[above] and not raw[above][:depth].isspace():
-                return above
-            above -= 1
-        return -1
+        depth = 0 if own is None else self.depth(own) + self.closes(own)
+        for above in range(at - 1, max(TOP, at - _REACH), -1) if depth else ():
+            if not raw[above][:depth].isspace() and (line := lines[above]):
+                # The end of a long signature, or a brace on its own line, names no block.
+                if line.startswith(b")") or line == b"{":
+                    depth = self.depth(above) + 1
+                elif above < at - 1 or self.depth(above) < self.depth(at) or self._opens(above):
+                    return above
+                elif not (depth := depth - 1):
+                    break
+        return TOP
+
+    def _find_end(self, block: int) -> int:
+        lines, raw, depth = self.lines, self.raw, self.depth(block)
+        stop = min(len(lines), block + _REACH)
+        for at in range(block + 1, stop):
+            if not raw[at][: depth + 1].isspace() and lines[at]:
+                if not self.closes(at) or self.depth(at) < depth:
+                    return at
+                if not lines[at].startswith(b")") and lines[at] != b"{":
+                    return at + 1
+        return stop

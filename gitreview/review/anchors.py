@@ -1,19 +1,30 @@
 """Where the lines that something was said about are now."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec import Struct
 
-from gitreview.diff.linemap import TELLING, LineMap
+from gitreview.diff.landmarks import TELLING
+from gitreview.diff.linemap import LineMap
+from gitreview.diff.outline import Outline
 from gitreview.review.hashes import fingerprint
 
-__all__ = ["Location", "Span", "fingerprint", "place_elsewhere", "place_lines", "traces"]
+__all__ = [
+    "Location",
+    "Span",
+    "fingerprint",
+    "map_across",
+    "place_elsewhere",
+    "place_lines",
+    "traces",
+]
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
 _ALIKE = 0.6
 _COMPARISONS = 2500
-_NEAR = 6
+_NEAR = 12
+_IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
 
 
 class Location(Struct, frozen=True):
@@ -39,6 +50,8 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
     selected = range(start - 1, end)
     if end > len(old):
         return None
+    if (j := lines.landmarks.place(start - 1, len(selected))) is not None:
+        return Span(j + 1, j + len(selected), edited=False)
     followed = {i: j for i in selected if (j := lines.follow(i)) is not None}
     shifts = {j - i for i, j in followed.items() if old[i]} or {j - i for i, j in followed.items()}
     if len(shifts) == 1:
@@ -57,9 +70,20 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
     return Span(first + 1, last + 1, edited=True, related=related)
 
 
+def map_across(home: LineMap, other: Outline, held_before: Container[bytes]) -> LineMap:
+    """From the old content to another file. Only lines that left one and reached the other count."""
+    stayed, is_import = home.new.counts, re.compile(_IMPORT).match
+    return LineMap(
+        home.old, other, lambda line: not (line in stayed or line in held_before or is_import(line))
+    )
+
+
 def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
     """In another file, where a position alone says nothing."""
-    span = place_lines(lines, start, end) if lines.landmarks else None
+    selected = lines.old.lines[start - 1 : end]
+    if not lines.landmarks.runs or all(re.match(_IMPORT, line) for line in selected if line):
+        return None
+    span = place_lines(lines, start, end)
     return span if span and span.related else None
 
 
@@ -68,7 +92,7 @@ def traces(lines: LineMap, start: int, end: int) -> list[bytes]:
     old, counts = lines.old.lines, lines.new.counts
     near = range(max(0, start - 1 - _NEAR), min(len(old), start - 1 + _NEAR + 1))
     gone = sorted({old[i] for i in near if old[i] not in counts}, key=len, reverse=True)
-    return gone[:4] if end <= len(old) and sum(map(len, gone)) >= TELLING else []
+    return gone[:8] if end <= len(old) and sum(map(len, gone)) >= TELLING // 2 else []
 
 
 def _stretches(numbers: Iterable[int]) -> list[range]:

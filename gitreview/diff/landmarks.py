@@ -1,0 +1,143 @@
+"""The text that two contents surely share, and the gaps between."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cached_property
+
+from gitreview.diff.align import Run, certain_pairs, unique_runs
+from gitreview.diff.outline import TOP, Outline
+
+TELLING = 48  # characters in which lines must agree for that to be no coincidence
+_MANY = 4  # or so many unique lines, however short
+
+
+class Gap:
+    """The old lines between two landmarks, and the new lines that they can have become.
+
+    Where code moved, the landmarks are no longer neighbours: the new lines are then those after
+    the first and those before the second.
+    """
+
+    def __init__(self, old: Outline, new: Outline, above: Run, below: Run, news: list[int]) -> None:
+        self.top, self.new_top = above[0] + above[2] - 1, above[1] + above[2] - 1
+        self.bottom, self.new_bottom = below[:2]
+        self.olds, self.news = range(self.top + 1, self.bottom), news
+        self._old, self._new = old, new
+        self._within: dict[tuple[int, int], dict[int, int]] = {}
+        self.is_whole = self.new_bottom - self.new_top - 1 == len(news)
+        self.is_unchanged = self.is_whole and (
+            old.lines[self.top + 1 : self.bottom] == new.lines[self.new_top + 1 : self.new_bottom]
+        )
+
+    @cached_property
+    def pairs(self) -> dict[int, int]:
+        """The lines that every shortest diff of the gap keeps."""
+        return self._pair(self.olds, self.news)
+
+    def pairs_within(self, block: int, new_block: int) -> dict[int, int]:
+        """The same for one block, so that the code around it cannot tip the balance."""
+        if (block, new_block) not in self._within:
+            olds = range(max(self.top, block) + 1, min(self.bottom, self._old.end(block)))
+            inside = range(new_block + 1, self._new.end(new_block))
+            self._within[block, new_block] = self._pair(olds, [j for j in self.news if j in inside])
+        return self._within[block, new_block]
+
+    def _pair(self, olds: range, news: list[int]) -> dict[int, int]:
+        texts = self._old.lines[olds.start : olds.stop], [self._new.lines[j] for j in news]
+        return {olds[i]: news[j] for i, j in certain_pairs(*texts).items()}
+
+
+class Landmarks:
+    """Runs from one line that each content has once to another, too long to be a coincidence.
+
+    Between different files, `is_evidence` says which lines count.
+    """
+
+    def __init__(
+        self, old: Outline, new: Outline, is_evidence: Callable[[bytes], bool] | None
+    ) -> None:
+        self._old, self._new, self._is_evidence = old, new, is_evidence
+        self.strays: dict[int, int] = {}  # other lines that each content has once
+        self.runs: list[Run] = []
+        for run in unique_runs(old.lines, new.lines, old.counts, new.counts):
+            self._weigh(*run)
+        self._by_old = [(TOP, TOP, 1), *self.runs, (len(old.lines), len(new.lines), 1)]
+        self._by_new = sorted(self._by_old, key=lambda run: run[1])
+        self._starts = [run[0] for run in self._by_old]
+        self._new_starts = [run[1] for run in self._by_new]
+        self._gaps: dict[int, Gap] = {}
+
+    def place(self, first: int, count: int = 1) -> int | None:
+        """Where some old lines start now, if one landmark holds them all."""
+        i, j, size = self._by_old[bisect_right(self._starts, first) - 1]
+        return j + first - i if first + count <= i + size else None
+
+    def within(self, first: int, after: int) -> list[Run]:
+        """The parts of the landmarks that lie in these old lines."""
+        low, high = bisect_right(self._starts, first) - 1, bisect_left(self._starts, after)
+        return [
+            (start, j + start - i, end - start)
+            for i, j, size in self._by_old[low:high]
+            if (start := max(i, first)) < (end := min(i + size, after))
+        ]
+
+    def gap(self, i: int) -> Gap:
+        """For an old line that is in no landmark."""
+        index = bisect_right(self._starts, i) - 1
+        if index not in self._gaps:
+            above, below = self._by_old[index : index + 2]
+            following = self._by_new[bisect_right(self._new_starts, above[1])]
+            _, j, size = self._by_new[bisect_left(self._new_starts, below[1]) - 1]
+            news = list(range(above[1] + above[2], following[1]))
+            if following != below:
+                news += range(j + size, below[1])
+            self._gaps[index] = Gap(self._old, self._new, above, below, news)
+        return self._gaps[index]
+
+    def _weigh(self, i: int, j: int, size: int) -> None:
+        """Keep what is sure of a run of equal lines, and note the unique lines in the rest."""
+        first = self._past_weak_start(i, i + size)
+        kept = range(first, i + size)
+        while kept and not self._is_unique(kept[-1]):
+            kept = kept[:-1]
+        if kept and self._is_sure(kept, i + size):
+            self.runs.append((first, j + first - i, len(kept)))
+        else:
+            first = i + size
+        self.strays.update((n, j + n - i) for n in range(i, first) if self._is_unique(n))
+
+    def _past_weak_start(self, first: int, after: int) -> int:
+        """The last few lines of a block are not vouched for by what follows the block."""
+        old, weight = self._old, 0
+        for at in range(first, after):
+            if weight and old.lines[at] and old.depth(at) < old.depth(first):
+                weight = 0
+            if not weight:
+                if old.closes(at) or not self._is_unique(at):
+                    continue
+                first = at
+            if (weight := weight + len(old.lines[at])) >= TELLING:
+                break
+        return first if weight else after
+
+    def _is_sure(self, kept: range, after: int) -> bool:
+        old = self._old
+        lines = old.lines[kept.start : after if self._is_evidence else kept[:50][-1] + 1]
+        weight = sum(map(len, filter(self._is_evidence, lines)))
+        if weight >= TELLING or (weight >= TELLING // 2 and self._is_definition(kept.start, after)):
+            return True
+        unique = (old.lines[at] for at in kept if self._is_unique(at))
+        return len(list(filter(self._is_evidence, unique))) >= _MANY
+
+    def _is_unique(self, at: int) -> bool:
+        line = self._old.lines[at]
+        return self._old.counts[line] == 1 and self._new.counts[line] == 1
+
+    def _is_definition(self, first: int, after: int) -> bool:
+        """A whole function, say, however short."""
+        old = self._old
+        if old.depth(first) or not old.name(first):
+            return False
+        return any(old.lines[first + 1 : old.end(first)]) and not any(
+            old.lines[after : old.end(first)]
+        )

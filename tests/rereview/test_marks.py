@@ -1,0 +1,265 @@
+"""What is left to read, through the command line and real rebases and merges."""
+
+import pytest
+
+from tests.support.repos import numbered
+
+VERBS = pytest.mark.parametrize("verb", ["rebase", "merge"])
+
+
+def mark(repo, path, *arguments):
+    return repo.adiff("file review --state on --file", path, *arguments)
+
+
+def progress(repo, *arguments):
+    found = repo.adiff("review progress", *arguments)
+    return found["reviewed"], found["changed"]
+
+
+def left(repo, *arguments):
+    """The added and removed lines that are still to read, by path."""
+    return {
+        path: [line for line in file["patch"].split("\n") if line.startswith(("+", "-"))]
+        for path, file in repo.files("--since", "reviewed", *arguments).items()
+    }
+
+
+def edited(repo, old, new, path="app.py"):
+    assert old in repo.read(path)
+    return {path: repo.read(path).replace(old, new, 1)}
+
+
+def upstream(repo, change):
+    repo.git("checkout", "-q", "main")
+    repo.commit(change(), "Upstream")
+    repo.git("checkout", "-q", "feature")
+
+
+def resolve(repo, verb, files):
+    assert repo.run("git", verb, "main").returncode == 1
+    repo.write(files)
+    repo.git("add", "-A")
+    repo.git(verb, "--continue")
+
+
+@pytest.fixture
+def read(repo):
+    mark(repo, "app.py")
+    mark(repo, "new.py")
+    return repo
+
+
+ALL_READ = ["app.py", "new.py"], []
+APP_CHANGED = ["new.py"], ["app.py"]
+
+
+def test_an_unread_file_is_left_whole_and_a_mark_toggles(repo):
+    assert left(repo)["app.py"] == ["-line 10", "+changed 10"]
+    assert repo.adiff("file review --file app.py")["reviewed"] == ["app.py"]
+    assert list(left(repo)) == ["new.py"]
+    assert repo.adiff("file review --file app.py")["reviewed"] == []
+
+
+def test_only_a_later_edit_is_left(read):
+    read.write(edited(read, "line 20\n", "later\n"))
+    assert progress(read) == APP_CHANGED
+    assert left(read) == {"app.py": ["-line 20", "+later"]}
+    assert read.adiff("branch list")["branches"][0]["left"] == 2
+    read.git("checkout", "app.py")
+    assert progress(read) == ALL_READ
+
+
+@VERBS
+def test_a_clean_update_leaves_nothing_to_read(read, verb):
+    upstream(read, lambda: {"app.py": "top\n" + numbered(30).replace("line 12\n", "near\n")})
+    read.git(verb, "-q", "main")
+    read.git("reflog", "expire", "--expire=now", "--all")
+    read.git("gc", "-q", "--prune=now")
+    assert progress(read) == ALL_READ
+    assert left(read) == {}
+
+
+@VERBS
+def test_a_line_slipped_in_is_exactly_what_is_left(read, verb):
+    upstream(read, lambda: edited(read, "line 25\n", "upstream\n"))
+    read.git(verb, "-q", "main")
+    read.write(edited(read, "upstream\n", "upstream\nslipped in\n"))
+    read.git("commit", "-qa", "--amend", "--no-edit")
+    assert progress(read) == APP_CHANGED
+    assert left(read) == {"app.py": ["+slipped in"]}
+
+
+@VERBS
+def test_edits_that_only_touch_need_no_second_reading(read, verb):
+    both = edited(read, "line 11\n", "upstream\n")
+    upstream(read, lambda: edited(read, "line 11\n", "upstream\n"))
+    resolve(read, verb, both)
+    assert progress(read) == ALL_READ
+
+
+@pytest.mark.parametrize("kept", ["mine\ntheirs\n", "theirs\nmine\n"])
+def test_additions_at_one_spot_may_come_in_either_order(repo, kept):
+    before = repo.read("app.py")
+    repo.commit({"app.py": before + "mine\n"})
+    mark(repo, "app.py")
+    upstream(repo, lambda: {"app.py": numbered(30) + "theirs\n"})
+    resolve(repo, "merge", {"app.py": before + kept})
+    assert progress(repo) == (["app.py"], [])
+
+
+@VERBS
+@pytest.mark.parametrize(
+    ("resolution", "expected"),
+    [
+        ("resolved", ["-changed 10", "-upstream 10", "+resolved"]),
+        ("changed 10", ["-upstream 10"]),
+        ("upstream 10", ["-changed 10"]),
+    ],
+    ids=["rewritten", "mine kept", "upstream's kept"],
+)
+def test_the_resolution_of_a_conflict_is_left(read, verb, resolution, expected):
+    far = numbered(30).replace("line 25\n", "far\n")
+    upstream(read, lambda: {"app.py": far.replace("line 10\n", "upstream 10\n")})
+    resolve(read, verb, {"app.py": far.replace("line 10\n", resolution + "\n")})
+    assert progress(read) == APP_CHANGED
+    assert [line for line in left(read)["app.py"] if line[1] not in "<=>"] == expected
+
+
+@VERBS
+def test_an_upstream_change_that_was_undone_is_left(read, verb):
+    as_read = read.read("app.py")
+    upstream(read, lambda: edited(read, "line 25\n", "a fix\n"))
+    read.git(verb, "-q", "main")
+    read.commit({"app.py": as_read})
+    assert left(read) == {"app.py": ["-a fix", "+line 25"]}
+
+
+def test_a_new_run_bit_is_left_unless_upstream_set_it(read):
+    (read.path / "app.py").chmod(0o755)
+    assert progress(read) == APP_CHANGED
+    file = read.files("--since", "reviewed")["app.py"]
+    assert (file["patch"], file["note"]) == ("", "Was a plain file, now an executable file.")
+    read.git("checkout", "app.py")
+    upstream(read, lambda: (read.path / "app.py").chmod(0o755))
+    read.git("rebase", "-q", "main")
+    assert progress(read) == ALL_READ
+
+
+def test_a_dropped_change_is_left_until_it_is_marked_again(read):
+    read.commit({"app.py": numbered(30), "new.py": None})
+    assert progress(read) == ([], ["app.py", "new.py"])
+    assert left(read) == {
+        "app.py": ["-changed 10", "+line 10"],
+        "new.py": [f"-new {number}" for number in range(1, 6)],
+    }
+    read.adiff("file review --file app.py")
+    mark(read, "new.py")
+    assert progress(read) == ([], [])
+    read.git("revert", "--no-edit", "HEAD")
+    assert progress(read) == ([], [])
+    assert list(left(read)) == ["app.py", "new.py"]
+
+
+def test_a_deletion_or_a_rename_that_is_taken_back(repo):
+    repo.git("mv", "README.md", "INTRO.md")
+    repo.write({"app.py": None})
+    mark(repo, "app.py")
+    mark(repo, "INTRO.md")
+    repo.git("reset", "-q", "--hard")
+    repo.git("checkout", "main", "app.py")
+    assert progress(repo) == ([], ["app.py", "INTRO.md"])
+    assert len(left(repo)["app.py"]) == 30
+    mark(repo, "INTRO.md")
+    assert progress(repo) == ([], ["app.py"])
+
+
+def test_a_change_that_upstream_took_is_not_dropped(read):
+    as_read = read.read("app.py")
+    upstream(read, lambda: {"app.py": "top\n" + as_read})
+    read.git("rebase", "-q", "main")
+    assert progress(read) == (["new.py"], [])
+
+
+def test_a_deletion_covers_only_what_was_there_to_see(repo):
+    repo.commit({"README.md": None})
+    mark(repo, "README.md")
+    upstream(repo, lambda: {"README.md": "# Project\nImportant\n"})
+    resolve(repo, "merge", {"README.md": None})
+    assert "-Important" in left(repo)["README.md"]
+
+
+def test_marks_survive_renames(read):
+    read.git("mv", "app.py", "main.py")
+    read.git("mv", "new.py", "newer.py")
+    assert progress(read) == (["main.py", "newer.py"], [])
+    read.write({"newer.py": numbered(6, "new")})
+    assert left(read) == {"newer.py": ["+new 6"]}
+    mark(read, "newer.py")
+    assert progress(read) == (["main.py", "newer.py"], [])
+    read.adiff("file review --state off --file main.py")
+    assert progress(read) == (["newer.py"], [])
+
+
+def test_a_mark_survives_a_rename_upstream(read):
+    upstream(read, lambda: {"app.py": None, "lib/app.py": "top\n" + numbered(30)})
+    read.git("rebase", "-q", "main")
+    assert progress(read) == (["lib/app.py", "new.py"], [])
+
+
+def test_a_copy_of_a_file_that_was_read_is_unread(read):
+    read.write({"copy.py": read.read("new.py")})
+    assert list(left(read)) == ["copy.py"]
+
+
+def test_an_image_is_read_until_its_bytes_change(repo):
+    repo.write({"logo.png": b"\0one"})
+    mark(repo, "logo.png")
+    assert progress(repo) == (["logo.png"], [])
+    repo.write({"logo.png": b"\0two"})
+    assert progress(repo) == ([], ["logo.png"])
+    assert repo.files("--since", "reviewed")["logo.png"]["binary"]
+
+
+def test_a_lost_last_line_feed_is_a_change(read):
+    read.write({"new.py": numbered(5, "new").rstrip()})
+    assert left(read) == {"new.py": ["-new 5", "+new 5"]}
+
+
+def test_commits_read_one_at_a_time_add_up(repo):
+    repo.commit(edited(repo, "changed 10\n", "changed twice\n"))
+    mark(repo, "app.py", "--review", "commit:HEAD")
+    assert progress(repo) == ([], [])
+    mark(repo, "app.py", "--review", "commit:HEAD~")
+    assert progress(repo) == (["app.py"], [])
+
+
+def test_a_later_edit_read_in_the_working_view_counts(read):
+    read.write(edited(read, "line 20\n", "later\n"))
+    assert progress(read, "--review", "working") == ([], [])
+    mark(read, "app.py", "--review", "working")
+    assert progress(read) == ALL_READ
+    read.commit()
+    assert progress(read, "--review", "working") == ([], [])
+
+
+def test_the_agents_mark_counts_for_no_person(repo):
+    assert mark(repo, "app.py", "--as", "agent")["reviewed"] == ["app.py"]
+    assert progress(repo) == ([], [])
+
+
+def test_expect_refuses_a_file_that_changed_after_it_was_shown(repo):
+    blob = repo.files()["app.py"]["blob"]
+    repo.write(edited(repo, "line 20\n", "unseen\n"))
+    assert repo.refused("file review --file app.py --expect", blob)["type"] == "FileMoved"
+    assert progress(repo) == ([], [])
+
+
+def test_without_its_blobs_a_mark_leaves_the_file_unread(repo, tmp_path):
+    repo.write(edited(repo, "line 20\n", "never committed\n"))
+    mark(repo, "app.py")
+    mark(repo, "new.py")
+    clone = repo.clone(tmp_path / "clone")
+    clone.git("fetch", "-q", "origin", "refs/adiff/*:refs/adiff/*")
+    assert progress(clone, "--base", "origin/main") == (["new.py"], [])
+    clone.git("config", "user.email", "teammate@example.com")
+    assert progress(clone, "--base", "origin/main") == ([], [])
