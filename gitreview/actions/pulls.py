@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gitreview.actions import pull_names
+from gitreview.actions.pull_matching import head_names, home_repository, hosted_at, pulls_of
 from gitreview.actions.session import Address, Session
 from gitreview.actions.views import View
 from gitreview.errors import (
@@ -49,7 +50,7 @@ def list_pulls(store: Store, most: int = LISTED) -> list[PullSummary]:
     """The open ones, the last updated first."""
     from gitreview.forge import reading
 
-    home = pull_names.home_repository(store.repo)
+    home = home_repository(store.repo)
     with connect(home) as client:
         pulls = reading.list_pulls(client, most)
     PullCache(store.repo).keep_listing(str(home), pulls)
@@ -58,7 +59,7 @@ def list_pulls(store: Store, most: int = LISTED) -> list[PullSummary]:
 
 def cached_pulls(store: Store) -> list[PullSummary] | None:
     """The last list that was read, or None if none was."""
-    return PullCache(store.repo).listing(str(pull_names.home_repository(store.repo)))
+    return PullCache(store.repo).listing(str(home_repository(store.repo)))
 
 
 def show_pull(session: Session, number: int | None = None, *, fetch: bool = False) -> Pull:
@@ -96,7 +97,7 @@ def reaching(session: Session, number: int | None) -> Iterator[tuple["Client", P
     """A connection, and which pull request is meant."""
     repo = session.repo
     address = pull_names.named_pull(session) if number is None else _numbered(repo, number)
-    with connect(address.repository if address else pull_names.home_repository(repo)) as client:
+    with connect(address.repository if address else home_repository(repo)) as client:
         yield client, address or _branch_pull(session, client)
 
 
@@ -105,9 +106,9 @@ def _branch_pull(session: Session, client: "Client") -> PullAddress:
     from gitreview.forge import reading
 
     repo, target = session.repo, session.target
-    for name in pull_names.head_names(repo, target, loosely=True):
+    for name in head_names(repo, target, loosely=True):
         candidates = reading.list_pulls(client, _SAME_BRANCH_NAME, name)
-        if found := pull_names.pulls_of(repo, target, candidates):
+        if found := pulls_of(repo, target, candidates):
             break
     if len(found) == 1:
         return PullAddress(client.repository, found[0].number)
@@ -194,7 +195,7 @@ def in_turn(session: Session, doing: str) -> Iterator[None]:
 
 
 def _numbered(repo: Repository, number: int) -> PullAddress:
-    return PullAddress(pull_names.home_repository(repo), number)
+    return PullAddress(home_repository(repo), number)
 
 
 def _view(snapshot: Snapshot) -> View:
@@ -218,7 +219,7 @@ def _target(repo: Repository, snapshot: Snapshot) -> Target:
         if pull_names.review_name(repo, target) == name:
             return target
         own = pull.mine and target.name == pull.branch and target.is_local_branch
-        if own and pull_names.pulls_of(repo, target, [pull]):
+        if own and pulls_of(repo, target, [pull]):
             return target
     return Target(name, pull.head)
 
@@ -230,9 +231,7 @@ def _borrow(repo: Repository) -> None:
 
 def _bring_commits(repo: Repository, address: PullAddress, pull: Pull) -> str:
     """Fetch what is missing, and return the commit that GitHub's diff starts from."""
-    remotes = (
-        r for r in repo.config.remotes if pull_names.hosted_at(repo, r) == address.repository
-    )
+    remotes = (r for r in repo.config.remotes if hosted_at(repo, r) == address.repository)
     source = next(remotes, f"https://{address.repository}.git")
     by_hand = ("git", "-C", repo.folder, "fetch")
     _borrow(repo)

@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from gitreview.git.repository import Repository
+from gitreview.resources import cache_folder
 from gitreview.review.pulls import PullAddress, PullSummary, Snapshot
 from gitreview.review.values import ObjectId
 
@@ -21,9 +22,8 @@ _COMMITS_REMEMBERED = 32
 
 class PullCache:
     def __init__(self, repo: Repository) -> None:
-        root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         # One for each clone: the fetched objects are only those that the clone lacks.
-        self.folder = Path(os.path.abspath(root), "adiff", "pulls", _file_name(repo.common_dir))
+        self.folder = cache_folder("pulls") / _file_name(repo.common_dir)
         self.objects = str(self.folder / "objects")
 
     def make_objects_folder(self) -> None:
