@@ -5,8 +5,9 @@ import os
 import signal
 import subprocess
 
+from gitreview.git.folders import quoted_path
 from gitreview.git.process import Git
-from gitreview.git.repository import Repository, quoted_path
+from gitreview.git.repository import Repository
 from gitreview.text import decode, name_bytes
 
 _FETCH_SECONDS = 600

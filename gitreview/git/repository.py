@@ -2,12 +2,11 @@
 
 import copy
 import os
-import tempfile
-import threading
 from functools import cached_property
 
 from gitreview.errors import NotARepository, pasteable
 from gitreview.git.config import LIST, Config
+from gitreview.git.folders import ObjectFolders
 from gitreview.git.objects import ObjectReader, object_id
 from gitreview.git.process import Git
 from gitreview.text import decode, name_text
@@ -18,61 +17,6 @@ REMOTES = "refs/remotes/"
 
 def short_name(ref: str) -> str:
     return ref.removeprefix(HEADS) if ref.startswith(HEADS) else ref.removeprefix(REMOTES)
-
-
-def quoted_path(path: bytes) -> bytes:
-    """A path in the C quoting that git accepts wherever it splits a list."""
-    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-
-
-class ObjectFolders:
-    """Where else objects are: the private repository, a scratch folder and borrowed folders.
-
-    Uncommitted content is hashed into the scratch folder, so reading it changes nothing in `.git`.
-    """
-
-    def __init__(self, git: Git, common_dir: str, private_dir: str) -> None:
-        self._git = git
-        self._own = os.path.join(common_dir, "objects")
-        self._others = {os.path.join(private_dir, "objects"): None}
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._readers: dict[tuple[str, ...], Git] = {}
-        self._lock = threading.Lock()
-
-    @property
-    def scratch(self) -> str:
-        with self._lock:
-            if self._scratch is None:
-                self._scratch = tempfile.TemporaryDirectory(prefix="adiff-scratch-")
-            return self._scratch.name
-
-    def reading(self) -> Git:
-        """Git that sees them all. Only for reading: a fetch or a gc would come to rely on them."""
-        known = [*self._others, self._scratch.name] if self._scratch else [*self._others]
-        folders = tuple(filter(os.path.isdir, known))
-        if folders not in self._readers:
-            alternates = _path_list(*folders)
-            self._readers[folders] = self._git.using(GIT_ALTERNATE_OBJECT_DIRECTORIES=alternates)
-        return self._readers[folders]
-
-    def borrow(self, folder: str) -> None:
-        self._others[folder] = None
-
-    def writing_scratch(self, folder: str) -> Git:
-        return self._git.using(
-            folder,
-            GIT_OBJECT_DIRECTORY=self.scratch,
-            GIT_ALTERNATE_OBJECT_DIRECTORIES=_path_list(self._own),
-        )
-
-    def close(self) -> None:
-        if self._scratch:
-            self._scratch.cleanup()
-            self._scratch = None
-
-
-def _path_list(*folders: str) -> str:
-    return os.fsdecode(b":".join(quoted_path(os.fsencode(folder)) for folder in folders))
 
 
 class Repository:

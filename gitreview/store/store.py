@@ -187,7 +187,11 @@ class Store:
 
 
 def schema_violation(event: Event, line: bytes) -> str | None:
-    return schema.violation(f"events/{kind_of(type(event))}", msgspec.json.decode(line))
+    try:
+        plain = msgspec.json.decode(line)
+    except (ValueError, RecursionError) as error:  # in a field that parsing skipped as unknown
+        return str(error)
+    return schema.violation(f"events/{kind_of(type(event))}", plain)
 
 
 def _checked_line(event: Event) -> bytes:

@@ -171,3 +171,13 @@ def test_a_write_that_finds_no_room_loses_nothing(repo):
     repo.comment("After")
     assert [c["body"] for c in repo.take()] == ["Before", "After"]
     assert_sound(repo)
+
+
+def test_uncommitted_content_does_not_stay_in_the_temporary_folder(tmp_path, repo):
+    temporary = tmp_path / "temporary"
+    left_by_a_kill = temporary / "adiff-scratch-abandoned"
+    (left_by_a_kill / "ab").mkdir(parents=True)
+    os.utime(left_by_a_kill, (0, 0))
+    repo.write({"loose.txt": "x\n"})
+    repo.adiff("diff show", env={"TMPDIR": str(temporary)})
+    assert list(temporary.iterdir()) == []

@@ -9,6 +9,7 @@ from gitreview.cli.catalog import all_commands
 from gitreview.review.codec import KINDS
 from gitreview.review.layers import Document
 from gitreview.schema import schema_of
+from tests.support import generated_mcp
 
 ROOT = Path(__file__).parents[2]
 
@@ -100,7 +101,7 @@ def generated_files():
         files[f"schemas/events/{name}.json"] = schema_text(f"A stored {name}", schema_of(kind))
     files["schemas/inputs/layers.json"] = schema_text("A layers document", schema_of(Document))
     files["docs/commands.md"] = command_reference()
-    return files
+    return files | generated_mcp.generated_files()
 
 
 if __name__ == "__main__":

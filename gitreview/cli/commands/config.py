@@ -1,12 +1,10 @@
 from gitreview.actions import preferences
 from gitreview.actions.preferences import Preference
 from gitreview.cli.catalog import Call, Option, command
+from gitreview.errors import BadOption
+from gitreview.tui.commands import keymap
 
 _NAME = Option("name", "As `config list` names it", required=True, value="NAME")
-
-
-def default_keys() -> dict[str, str]:
-    return {}
 
 
 @command(
@@ -18,7 +16,7 @@ def default_keys() -> dict[str, str]:
     addresses="nothing",
 )
 def list_preferences(call: Call) -> list[Preference]:
-    return preferences.list_preferences(default_keys())
+    return preferences.list_preferences(keymap.DEFAULTS)
 
 
 @command(
@@ -32,7 +30,7 @@ def list_preferences(call: Call) -> list[Preference]:
     addresses="nothing",
 )
 def get_preference(call: Call, name: str) -> Preference:
-    return preferences.get_preference(name, default_keys())
+    return preferences.get_preference(name, keymap.DEFAULTS)
 
 
 @command(
@@ -48,4 +46,8 @@ def get_preference(call: Call, name: str) -> Preference:
     safety="write",
 )
 def set_preference(call: Call, name: str, value: str) -> Preference:
-    return preferences.set_preference(name, value, default_keys())
+    known = preferences.get_preference(name, keymap.DEFAULTS)
+    action = known.name.removeprefix("key.")
+    if action != known.name and (problem := keymap.problem(action, value)):
+        raise BadOption(problem, "Give one or more keys, separated by spaces, or `none`.")
+    return preferences.set_preference(name, value, keymap.DEFAULTS)
