@@ -14,6 +14,7 @@ from gitreview.review.layers import Claim
 from gitreview.review.walkthroughs import Span
 from gitreview.text import decode, is_binary, split_lines
 
+_LARGEST_SEARCHED = 1024 * 1024  # bytes; lexing more takes many seconds
 _LINES = re.compile(r"(.+?)(?::|#(?=L\d))L?(\d{1,9})(?:\s*[-–]\s*L?(\d{1,9}))?", re.DOTALL)
 
 
@@ -132,6 +133,8 @@ class Claims:
 
 
 def _definition(path: str, content: bytes, symbol: str) -> tuple[int, int]:
+    if len(content) > _LARGEST_SEARCHED:
+        raise Unreal(f"{path} is too large to search for {symbol[:100]!r}; give its lines instead")
     found = symbols.find(path, decode(content), symbol)
     if len(found) == 1:
         return found[0]

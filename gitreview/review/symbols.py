@@ -47,6 +47,7 @@ _LEADS_IN = re.compile(r"\s*(?:@\w|#\[|\[[A-Z].*\]\s*$|template\s*<)")
 _CONTINUES = re.compile(r"[{>]|where\b|rescue\b|ensure\b|else\b|(?:public|private|protected)\s*:")
 _PROSE = (".md", ".markdown", ".mdx")
 _DATA = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".ini", ".cfg")
+_LONGEST_LEAD = 100  # lines of decorators and comments
 _LONGEST_LINE = 500  # of a definition; longer ones are generated, and slow to match
 
 
@@ -63,13 +64,13 @@ def find(path: str, source: str, symbol: str) -> list[Lines]:
     lines = _lexed(posixpath.basename(path), source)
     *outers, name = re.split(r"::|[.#]", symbol.strip().removesuffix("()"))
     is_data = path.lower().endswith(_DATA)
-    if is_data and (tables := _tables(lines, symbol)):
+    if is_data and (tables := _tables(source.split("\n"), symbol)):
         return tables
     scopes = [range(len(lines))]
     for outer in outers:
         extended = [at for s in scopes for at in _matching(lines, s, outer, _EXTENDS)]
         starts = [*_definitions(lines, scopes, outer, is_data), *extended]
-        scopes = [range(at + 1, _last_line(lines, at) + 1) for at in starts]
+        scopes = [range(at + 1, last + 1) for at, last in _extents(lines, starts)]
     starts = _definitions(lines, scopes, name, is_data)
     if outers and not starts:  # func (o *Outer) name, Outer::name, Outer.prototype.name
         qualified = re.compile(rf"\b{re.escape(outers[-1])}\b.*\b{re.escape(name)}\b")
@@ -77,8 +78,8 @@ def find(path: str, source: str, symbol: str) -> list[Lines]:
         starts = [at for at in anywhere if qualified.search(lines[at].code)]
     depth = min((_indent(lines[at].text) for at in starts), default=0)
     found: list[Lines] = []
-    for at in sorted(at for at in starts if _indent(lines[at].text) == depth):
-        first, last = _first_line(lines, at), _last_line(lines, at)
+    for at, last in _extents(lines, [at for at in starts if _indent(lines[at].text) == depth]):
+        first = _first_line(lines, at)
         if found and not any(line.code.strip() for line in lines[found[-1][1] : first]):
             first = found.pop()[0] - 1  # overloads and clauses that follow each other are one
         found.append((first + 1, last + 1))
@@ -144,10 +145,18 @@ def _opens_a_body(lines: list[_Line], at: int) -> bool:
     return False
 
 
+def _extents(lines: list[_Line], starts: list[int]) -> Iterator[tuple[int, int]]:
+    """Each start with its last line, less those that lie inside another."""
+    last = -1
+    for at in sorted(starts):
+        if at > last:
+            yield at, (last := _last_line(lines, at))
+
+
 def _first_line(lines: list[_Line], at: int) -> int:
     """With the decorators and comments that stand directly above it."""
     depth, first, open_brackets = _indent(lines[at].text), at, 0
-    for above in range(at - 1, -1, -1):
+    for above in reversed(range(max(at - _LONGEST_LEAD, 0), at)):
         text, code, in_string = lines[above]
         if not text.strip() or in_string or (not open_brackets and code.endswith(("}", ";"))):
             break
@@ -175,29 +184,30 @@ def _last_line(lines: list[_Line], at: int) -> int:
     return last
 
 
-def _tables(lines: list[_Line], name: str) -> list[Lines]:
+def _tables(lines: list[str], name: str) -> list[Lines]:
     """The sections of a TOML or INI file."""
-    heads = [at for at, line in enumerate(lines) if line.text.startswith("[")]
+    heads = [at for at, line in enumerate(lines) if line.removeprefix("\ufeff").startswith("[")]
     return [
-        _trimmed([line.text for line in lines], at, after)
+        _trimmed(lines, at, after)
         for at, after in itertools.pairwise([*heads, len(lines)])
-        if lines[at].text.partition("]")[0].strip("[ ") == name
+        if lines[at].partition("]")[0].strip("\ufeff[ ") == name
     ]
 
 
 def _sections(lines: list[str], heading: str) -> list[Lines]:
     """Of Markdown, by their words or their link."""
-    heads: list[tuple[int, int, str]] = []
-    fenced = False
+    sections: list[Lines] = []
+    opened: tuple[int, int] | None = None  # its line and its level
+    fenced, wanted = False, _words(heading)
     for at, line in enumerate(lines):
         fenced ^= line.lstrip().startswith(("```", "~~~"))
         if not fenced and (found := re.match(r"\ufeff?(#{1,6}) (.*)", line)):
-            heads.append((at, len(found[1]), _words(found[2])))
-    return [
-        _trimmed(lines, at, next((a for a, d, _ in heads[n + 1 :] if d <= depth), len(lines)))
-        for n, (at, depth, words) in enumerate(heads)
-        if words == _words(heading)
-    ]
+            if opened and len(found[1]) <= opened[1]:
+                sections.append(_trimmed(lines, opened[0], at))
+                opened = None
+            if not opened and _words(found[2]) == wanted:
+                opened = at, len(found[1])
+    return [*sections, _trimmed(lines, opened[0], len(lines))] if opened else sections
 
 
 def _trimmed(lines: list[str], first: int, after: int) -> Lines:

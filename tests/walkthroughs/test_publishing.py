@@ -6,6 +6,7 @@ from gitreview import limits
 from gitreview.actions import layers, walkthroughs
 from gitreview.actions.publishing import NoteRequest, StopRequest, publish
 from gitreview.errors import MalformedLayers, NoLayers, ReviewerOnly, TooLarge
+from gitreview.review.branch import Theirs
 from tests.support.repos import every_byte
 
 CODE = "import os\n" + "".join(
@@ -176,3 +177,14 @@ def test_asking_is_one_comment_until_it_is_answered(repo, session):
     assert walkthroughs.ask_for_one(session("walkthrough:" + made.id, "reviewer"))
     (request,) = repo.take()
     assert f"revise walkthrough {made.id}" in request["body"]
+
+
+def test_on_someone_elses_pull_request_all_of_it_stays_private(repo, session):
+    session().write(lambda writing: writing.add(Theirs(**writing.stamp(), on=True)))
+    shared = repo.git("for-each-ref", "refs/adiff", "refs/notes")
+    made = publish(session(), [StopRequest("Their change", anchor="app.py:10")]).walkthrough
+    walkthroughs.mark_seen(session(voice="reviewer"), made, made.stops[0].id)
+    repo.adiff("comment reply --to", made.stops[0].id, "--body", "Is it safe?")
+    (question,) = repo.take()
+    repo.adiff("comment answer --id", question["id"], "--body", "Yes.")
+    assert question["theirs"] and repo.git("for-each-ref", "refs/adiff", "refs/notes") == shared
