@@ -7,7 +7,7 @@ import time
 from datetime import datetime
 from functools import partial
 
-from benchmarks.harness import ADIFF, run, timed
+from benchmarks.harness import ADIFF, timed
 
 TARGET = 0.2  # on the 10-file branch
 EVERY_SIZE = ["review_status", "get_diff", "get_comments", "reply_comment", "add_comment"]
@@ -75,6 +75,8 @@ def measure(bench):
                 if target or name in EVERY_SIZE:
                     sample = call(fixture, server, before, name, arguments)
                     bench.in_floors(f"`{name}`, {size}", sample, target=target)
+            edited = partial(after_an_edit, fixture, server)
+            bench.in_floors(f"`get_diff`, {size}, after an edit", edited, target=target)
             name = f"wake-up of `wait_for_feedback`, {size}"
             bench.in_floors(name, partial(wake_up, fixture, server), target=target)
     bench.in_floors("starting `adiff mcp`", partial(start, bench.fixtures["small"]))
@@ -91,6 +93,16 @@ def call(fixture, server, before, name, arguments):
     return sample
 
 
+def after_an_edit(fixture, server):
+    """The other rows find the worktree as the call before left it."""
+    path = fixture.path / "edited.py"
+    path.write_text(f"EDITED = {time.time()}\n")
+    try:
+        return timed(lambda: server.call("get_diff"))
+    finally:
+        path.unlink()
+
+
 def start(fixture):
     started = time.perf_counter()
     with contextlib.closing(Server(fixture.path)):
@@ -99,7 +111,6 @@ def start(fixture):
 
 def wake_up(fixture, server):
     """From the moment that the comment is written, by its own time stamp, to the agent's answer."""
-    # The review is not reset between rounds, since the epoch would not go back with it.
     status = server.call("review_status")
     server.start("wait_for_feedback", since_epoch=status["feedback_epoch"])
     file = status["files_changed"][0]["path"]
@@ -108,5 +119,5 @@ def wake_up(fixture, server):
         server.result()
         woken = time.time()
         sent = json.loads(reviewer.stdout.read())["batch"]
-    run(ADIFF, "comment", "resolve", "--id", sent["comments"][0]["id"], cwd=fixture.path)
+    fixture.reset()
     return woken - datetime.fromisoformat(sent["at"]).timestamp()

@@ -30,9 +30,8 @@ def epoch(desk: Desk) -> int:
     """A project goes on counting after its tab is closed, or the sum would go back."""
     counts = {project.identity: count(project.live.review) for project in desk.readable}
     with desk.workspace.lock:
-        highest = desk.workspace.feedback
-        highest.update({key: max(n, highest.get(key, 0)) for key, n in counts.items()})
-        return sum(highest.values())
+        desk.workspace.feedback.update(counts)
+        return sum(desk.workspace.feedback.values())
 
 
 def wait(

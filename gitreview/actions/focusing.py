@@ -1,6 +1,5 @@
 """Taking the reviewer's viewer to a place, once it is known that the place exists."""
 
-import os
 import shlex
 
 from msgspec.structs import replace
@@ -66,14 +65,6 @@ def focus_on_file(
                 lines=count,
             )
     return _go(desk, replace(wish, file=path, line=line, line_end=line_end), session)
-
-
-def project_holding(desk: Desk, file: str | None) -> str | None:
-    """The path of the innermost open project that an absolute path is in."""
-    if file is None or not os.path.isabs(file):
-        return None
-    folders = [project.folder for project in desk.projects]
-    return max((f for f in folders if file.startswith(f + os.sep)), key=len, default=None)
 
 
 def _at(desk: Desk, session: Session) -> Focus:

@@ -7,10 +7,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from gitreview.actions import viewers
+from gitreview.actions import viewers, walkthroughs
 from gitreview.actions.session import Address, Session, Store, locate, open_store
 from gitreview.actions.viewers import OpenProject, Tab, Viewer, running_viewers
 from gitreview.actions.views import BRANCH_VIEW
+from gitreview.actions.warm import Memory, WarmComparison
 from gitreview.errors import (
     NotARepository,
     NoViewer,
@@ -19,6 +20,7 @@ from gitreview.errors import (
     UnknownProject,
     ViewerBusy,
 )
+from gitreview.review.walkthroughs import VIEW_PREFIX
 from gitreview.text import name_text
 
 Identity = tuple[str, str]  # a repository's common git folder, and a review's key
@@ -58,9 +60,10 @@ class Workspace:
         self.folder, self.viewer_id = folder, viewer_id
         self.opened: list[Address] = []  # by the agent, besides its own folder
         self.seen: dict[Identity, Address] = {}
-        self.feedback: dict[Identity, int] = {}  # the highest count of each review
+        self.feedback: dict[Identity, int] = {}  # the last count of each review
         self.lock = threading.Lock()
         self._stores: dict[str, Store] = {}
+        self._memories: dict[object, Memory] = {}
 
     def store(self, folder: str) -> Store:
         """Read afresh, but with its git processes and parsed events still warm."""
@@ -73,6 +76,12 @@ class Workspace:
                 self._stores[folder] = kept
                 return kept
         return kept.renewed()
+
+    def project(self, store: Store, address: Address) -> Project:
+        session = locate(store, address, "agent")
+        memory = self._memories.setdefault((store.repo.folders, session.key), {})
+        session.diff = WarmComparison(session, memory)
+        return Project(session)
 
     def follow(self, repo: str | None, port: int | None) -> Viewer:
         """From now on, work on what one viewer has open."""
@@ -127,15 +136,13 @@ class Desk:
         """The first is the one that a call acts on unless it names another."""
         viewer, workspace = self.viewer, self.workspace
         tabs = [viewer.tabs[viewer.current], *viewer.tabs] if viewer else []
-        wanted = [tab.shown or Address(repo=tab.folder) for tab in tabs]
+        on_screen = [tab.shown or Address(repo=tab.folder) for tab in tabs]
         own = [Address(repo=self._own.repo.folder)] if self._own and not self._followed else []
-        asked = [*own, *workspace.opened]
-        opened = {a: self._try(a) for a in dict.fromkeys([*wanted, *asked])}
-        mine = [project for address in asked if (project := opened[address])]
-        shown = [p for a in wanted if (p := opened[a]) and not self._is_another_agents(p, mine)]
-        if shown and shown[0] is not opened[wanted[0]] and own and mine:
-            shown.sort(key=lambda project: project.identity != mine[0].identity)
-            shown = shown if shown[0].identity == mine[0].identity else [mine[0], *shown]
+        opened = {a: self._try(a) for a in dict.fromkeys([*on_screen, *own, *workspace.opened])}
+        mine = [p for address in [*own, *workspace.opened] if (p := opened[address])]
+        shown = [p for a in on_screen if (p := opened[a]) and self._is_for_this_agent(p, mine)]
+        if mine and not (shown and shown[0] is opened[on_screen[0]]):
+            shown.insert(0, next((p for p in shown if p.identity == mine[0].identity), mine[0]))
         unique: dict[Identity, Project] = {}
         for project in [*shown, *mine]:
             unique.setdefault(project.identity, project)
@@ -148,12 +155,18 @@ class Desk:
         workspace.seen.update({p.identity: _address(p) for p in unique.values()})
         return list(unique.values())
 
-    def project(self, name: str | None = None, view: str | None = None) -> Project:
-        project = self.projects[0] if name is None else self._named(name)
-        if view is None or view == project.session.view.name:
+    def project(
+        self, name: str | None = None, view: str | None = None, file: str | None = None
+    ) -> Project:
+        """The one that is named, else that an absolute path is in, else the current one."""
+        holders = [p for p in self.projects if file and file.startswith(p.folder + os.sep)]
+        project = max(holders, key=lambda each: len(each.folder), default=self.projects[0])
+        project = project if name is None else self._named(name)
+        view = view or _unless_outdated(project.session)
+        if view == project.session.view.name:
             return project
         address = replace(_address(project), view=view)
-        other = Project(locate(project.session.store, address, "agent"))
+        other = self.workspace.project(project.session.store, address)
         if all(other.identity != each.identity for each in self.projects):
             self.workspace.opened.append(_address(other))  # a pull request is a review of its own
         return other
@@ -196,7 +209,7 @@ class Desk:
         found = open_store(Address(repo=os.path.join(start, os.path.expanduser(path))))
         found.close()
         address = Address(repo=found.repo.folder)
-        project = Project(locate(self._store(found.repo.folder), address, "agent"))
+        project = self.workspace.project(self._store(found.repo.folder), address)
         if address not in self.workspace.opened:
             self.workspace.opened.append(address)
         if self.viewer is None:
@@ -228,12 +241,15 @@ class Desk:
             self._stores[store.repo.folder] = store
         return store
 
-    def _is_another_agents(self, project: Project, mine: list[Project]) -> bool:
+    def _is_for_this_agent(self, shown: Project, mine: list[Project]) -> bool:
         """One viewer goes from branch to branch, and each worktree may have its own agent."""
-        if self._followed or not self._own or not project.session.target.worktree:
+        if self._followed or any(shown.identity == each.identity for each in mine):
+            return True
+        assert self._own and self.viewer
+        repo = self._own.repo
+        if shown.identity[0] == repo.common_dir and shown.session.target.worktree:
             return False
-        same_repository = project.identity[0] == self._own.repo.common_dir
-        return same_repository and all(project.identity != each.identity for each in mine)
+        return any(tab.folder == repo.folder for tab in self.viewer.tabs)
 
     def _store(self, folder: str) -> Store:
         if folder not in self._stores:
@@ -242,7 +258,7 @@ class Desk:
 
     def _try(self, address: Address) -> Project | None:
         try:
-            return Project(locate(self._store(address.repo or ""), address, "agent"))
+            return self.workspace.project(self._store(address.repo or ""), address)
         except ReviewError as error:
             if address.view and not address.view.startswith("pr:"):
                 return self._try(replace(address, view=None))  # its commits may be gone
@@ -276,6 +292,17 @@ class Desk:
 
 def _address(project: Project) -> Address:
     return viewers.address_of(project.session)
+
+
+def _unless_outdated(session: Session) -> str:
+    """The view's name. A walkthrough whose code has been edited gives way to what it describes."""
+    name = session.view.name
+    if name.startswith(VIEW_PREFIX):
+        walkthrough = walkthroughs.find(session, name)
+        live = walkthroughs.described(session, walkthrough)
+        if live and not walkthroughs.has_same_changes(live, walkthrough):
+            return live.view.name
+    return name
 
 
 def _tabs_named(viewer: Viewer, repo: str | None) -> list[Tab]:

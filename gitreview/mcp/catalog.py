@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import threading
+import traceback
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
@@ -13,6 +14,7 @@ from gitreview import schema
 from gitreview.actions.projects import Desk, Workspace
 from gitreview.errors import (
     BadOption,
+    NoLayers,
     NoPullRequest,
     NotARepository,
     ReviewError,
@@ -26,6 +28,7 @@ from gitreview.errors import (
 Handler = TypeVar("Handler", bound=Callable[..., Struct])
 Effect = Literal["reads", "adds", "replaces"]
 
+A_PATH = r"^[^\x00]+$"
 Cursor = Annotated[str, Meta(description="The `next_cursor` of the page before")]
 File = Annotated[str, Meta(description="A path from the repository's root")]
 Line = Annotated[
@@ -34,7 +37,10 @@ Line = Annotated[
 LastLine = Annotated[int, Meta(ge=1, description="The last line of a range, inclusive")]
 ProjectName = Annotated[
     str,
-    Meta(description="A name or path from review_status's `projects`. Default: the current one"),
+    Meta(
+        pattern=A_PATH,
+        description="A name or path from review_status's `projects`. Default: the current one",
+    ),
 ]
 ViewName = Annotated[
     str,
@@ -51,6 +57,7 @@ _IN_PLACE_OF_OPTIONS = {
     UnknownFile: "Give a path from the repository's root. review_status lists the changed files.",
     UnselectableRange: "Check `line`, `line_end` and `side` against get_diff.",
     UnknownDraft: "Leave it. get_comments lists the drafts that can still be changed.",
+    NoLayers: "Leave the id out. review_status lists the walkthroughs.",
     NoPullRequest: "Give the pull request's `number`.",
     NotARepository: "Give the path of a folder in a git repository.",
     BadOption: "Check the arguments against the tool's description.",
@@ -129,6 +136,9 @@ def perform(
 
 def refusal(raised: Exception) -> dict[str, Any]:
     error: ReviewError = as_review_error(raised)
+    if isinstance(error, Unexpected):
+        traceback.print_exception(raised)
+        error.suggestion = "Report this, with the traceback in the server's standard error."
     fields = error.to_json()
     if "--" in error.suggestion and type(error) in _IN_PLACE_OF_OPTIONS:
         fields["suggestion"] = _IN_PLACE_OF_OPTIONS[type(error)]
@@ -136,10 +146,12 @@ def refusal(raised: Exception) -> dict[str, Any]:
 
 
 def _understood(tool: Tool, given: dict[str, Any]) -> Struct:
+    fields = msgspec.structs.fields(tool.arguments)
+    optional = {field.name for field in fields if not field.required}
+    given = {name: each for name, each in given.items() if each != "" or name not in optional}
     problem = schema.violation(tool.schema_name("input"), given)
     if problem is None:
         return msgspec.convert(given, tool.arguments, strict=False)  # JSON calls 3.0 an integer
-    fields = msgspec.structs.fields(tool.arguments)
     takes = ", ".join(field.name + " (required)" * field.required for field in fields)
     raise BadOption(
         f"The arguments do not fit: {problem.removeprefix('$: ').removeprefix('$.')}.",

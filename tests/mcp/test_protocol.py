@@ -40,11 +40,13 @@ def test_bad_arguments_are_named_and_nothing_is_written(repo, agent):
         ("get_comments", {"cursor": "é"}, "cursor"),
         ("get_diff", {"review": "yesterday"}, "yesterday"),
         ("publish_walkthrough", {"stops": [{"anchor": "app.py"}]}, "stops[0]"),
+        ("open_project", {"path": "a\0b"}, "path"),
         ("report_activity", {"focus": ""}, "focus"),
     ]:
         error = agent.refused(tool, **arguments)
         assert error["type"] == "BadOption" and named in error["message"], error
         assert "--" not in error["suggestion"]
+    assert agent.get_diff(file="", project="", review=None) == agent.get_diff()
     assert every_byte(repo.path) == before
 
 

@@ -1,4 +1,7 @@
-from tests.support.repos import Repo, numbered
+import os
+import time
+
+from tests.support.repos import Repo, numbered, wait_for
 
 
 def test_the_status_follows_the_review_and_the_checkout(repo, agent):
@@ -41,6 +44,27 @@ def test_the_diff_of_a_view_or_of_one_file(repo, connect):
         error = agent.refused("get_diff", file=path)
         assert error["type"] == "UnknownFile" and "app.py" in error["known"]
         assert "--" not in error["suggestion"]
+
+
+def test_a_warm_server_misses_no_change(repo, agent):
+    def settled():
+        """Old enough for the server to trust the times of files."""
+        newest = max(path.lstat().st_ctime for path in repo.path.rglob("*"))
+        wait_for(lambda: time.time() > newest + 2.1)
+        return agent.get_diff()["diff"]
+
+    repo.write({"loose.py": "one\n"})
+    assert "+one" in settled()
+    times = (repo.path / "loose.py").stat()
+    repo.write({"loose.py": "two\n"})
+    os.utime(repo.path / "loose.py", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert "+two" in settled()
+    repo.git("branch", "-f", "main", "HEAD")
+    assert "changed 10" not in agent.get_diff()["diff"]
+    repo.adiff("base set --base HEAD~1")
+    assert "changed 10" in agent.get_diff()["diff"]
+    repo.write({"loose.py": None})
+    assert "loose.py" not in agent.get_diff()["diff"]
 
 
 def test_a_long_diff_comes_whole_in_pages(repo, agent):

@@ -67,6 +67,9 @@ def test_focus_goes_to_a_place_and_q_comes_back(repo, agent, view):
     for id in (made["id"], made["stops"][0]["id"]):
         assert agent.focus(id=id)["review"] == f"walkthrough:{made['id']}"
         viewer.see("First stop")
+    assert agent.get_diff()["review"] == f"walkthrough:{made['id']}"
+    repo.write({"new.py": "edited since\n"})
+    assert "+edited since" in agent.get_diff()["diff"]
 
     assert agent.refused("focus", file="README.md", line=2)["lines"] == 1
     assert agent.refused("focus", file="nowhere.py")["type"] == "UnknownFile"
@@ -91,7 +94,7 @@ def test_focus_is_refused_while_the_reviewer_is_busy(repo, agent, view):
     error = agent.refused("focus", file="new.py")
     assert (error["type"], error["retriable"]) == ("ViewerBusy", True)
     viewer.press("escape")
-    wait_for(lambda: "unsent" in agent.refused("focus", file="new.py")["message"])
+    wait_for(lambda: "has not sent" in agent.refused("focus", file="new.py")["message"])
 
 
 def test_calls_act_on_the_view_and_the_tab_on_screen(repo, agent, view, library):
@@ -125,6 +128,22 @@ def test_an_agent_is_not_handed_another_worktrees_review(repo, agent, view, tmp_
     assert agent.comments() == []
     agent.focus(file="app.py", line=10)
     viewer.see_cursor_on("changed 10")
+
+
+def test_a_branch_with_no_worktree_goes_to_the_agent_beside_the_viewer(
+    repo, agent, view, connect, tmp_path
+):
+    elsewhere = connect(repo.worktree(tmp_path / "other", "-b", "other"))
+    repo.git("branch", "parked")
+    repo.comment("Parked", "app.py", 10, None, "--branch", "parked")
+    view(repo, "review", "open", "--branch", "parked")
+    viewers(agent)
+    assert [each["name"] for each in agent.review_status()["projects"]] == [
+        "project@parked",
+        "project",
+    ]
+    assert [each["body"] for each in agent.comments()] == ["Parked"]
+    assert elsewhere.review_status()["branch"] == "other" and elsewhere.comments() == []
 
 
 def test_a_viewer_elsewhere_is_followed_by_name_or_port(repo, library, view, connect, home):

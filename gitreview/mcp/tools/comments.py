@@ -211,7 +211,7 @@ def propose_resolve(call: Call, asked: Proposal) -> Proposed:
     """,
 )
 def add_comment(call: Call, asked: NewComment) -> CommentAdded:
-    project = call.desk.project(asked.project, asked.review)
+    project = call.desk.project(asked.project, asked.review, asked.file)
     on = Selection(asked.file, asked.line, asked.line_end, asked.side)
     added = responding.add(project.session, asked.body, on, as_human=asked.as_human)
     view = project.session.view.name

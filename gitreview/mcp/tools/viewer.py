@@ -9,6 +9,7 @@ from gitreview.actions.projects import Desk
 from gitreview.actions.viewers import Viewer
 from gitreview.errors import BadOption
 from gitreview.mcp.catalog import (
+    A_PATH,
     Call,
     File,
     LastLine,
@@ -36,7 +37,7 @@ class Focused(Struct):
 
 class Folder(Struct):
     path: Annotated[
-        str, Meta(min_length=1, description="Any folder of it, best as an absolute path")
+        str, Meta(pattern=A_PATH, description="Any folder of it, best as an absolute path")
     ]
 
 
@@ -69,7 +70,10 @@ class Instances(Struct):
 
 
 class Choice(Struct):
-    repo: Annotated[str, Meta(description="A repository's path, or its last folders")] | None = None
+    repo: (
+        Annotated[str, Meta(pattern=A_PATH, description="A repository's path, or its last folders")]
+        | None
+    ) = None
     port: Annotated[int, Meta(description="The `port` that list_instances gives")] | None = None
 
 
@@ -96,8 +100,7 @@ def focus(call: Call, asked: Place) -> Focused:
     if asked.id:
         project = focusing.focus_on_id(desk, asked.id)
     else:
-        name = asked.project or focusing.project_holding(desk, asked.file)
-        project = desk.project(name, asked.review)
+        project = desk.project(asked.project, asked.review, asked.file)
         focusing.focus_on_file(desk, project, asked.file, asked.line, asked.line_end)
     return Focused(project.name, project.session.view.name)
 
