@@ -7,18 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from gitreview.actions.session import Address, Session
-from gitreview.errors import NotThere, ReviewError
+from gitreview.errors import NoViewer, ViewerBusy
 from gitreview.review.values import Side
 from gitreview.store import viewers as registry
 
 ACTIVITY_SECONDS = 45
 _ANSWER_SECONDS = 10
-
-
-class NoViewer(NotThere): ...
-
-
-class ViewerBusy(ReviewError): ...
 
 
 class Tab(Struct, frozen=True):
