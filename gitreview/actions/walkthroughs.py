@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from gitreview.actions import comments
 from gitreview.actions.session import Session
 from gitreview.actions.views import BRANCH_VIEW, View
-from gitreview.diff.files import FileChange
+from gitreview.diff.files import SUBMODULE_MODE, FileChange
 from gitreview.errors import NoLayers, ReviewError, nearest
 from gitreview.git.bases import Base
 from gitreview.git.diffs import Entry, tree_files
 from gitreview.git.objects import object_id
 from gitreview.git.trees import amended_tree
+from gitreview.git.worktree import store_scratch
 from gitreview.review.fold import Review
 from gitreview.review.walkthroughs import VIEW_PREFIX, Seen, Walkthrough, current, seen_stops
 from gitreview.store.store import Writing
@@ -105,7 +106,7 @@ def walkthrough_view(session: Session, id: str) -> View:
     listed = repo.objects.blobs([walkthrough.changes]).get(walkthrough.changes)
     if listed is None:  # published in another clone, which alone has the pinned content
         return as_published if has_commit and has_base else replace(branch, name=name)
-    changes = msgspec.json.decode(listed, type=_Pinned)
+    changes = _readable(session, msgspec.json.decode(listed, type=_Pinned))
     old, new = _rebuilt_sides(session, walkthrough, base if has_base else repo.empty_tree, changes)
     return View(name, commit, base=Base(base[:8], "set", old), tree=new)
 
@@ -145,6 +146,19 @@ def ask_for_one(session: Session) -> bool:
         body,
     )
     return True
+
+
+def _readable(session: Session, changes: _Pinned) -> _Pinned:
+    """A file too large to pin may be gone, and binary content then stands in for it."""
+    blobs = [entry.blob for _, old, _, new in changes for entry in (old, new) if entry]
+    here = {found.id for found in session.repo.objects.describe(blobs) if found}
+
+    def readable(entry: Entry | None) -> Entry | None:
+        if entry is None or entry.blob in here or entry.mode == SUBMODULE_MODE:
+            return entry
+        return Entry(entry.mode, store_scratch(session.repo, b"\0" + entry.blob.encode()))
+
+    return [(was, readable(old), path, readable(new)) for was, old, path, new in changes]
 
 
 def _rebuilt_sides(

@@ -154,6 +154,15 @@ def test_its_own_code_survives_amend_and_gc(
     assert (thread["snippet"].strip(), thread["source"]) == ("kept", "walkthrough-" + made["id"])
 
 
+def test_a_file_too_large_to_pin_does_not_take_the_rest_with_it(repo, set_layers):
+    repo.commit({"huge.bin": bytes(limits.FILE_BYTES + 1)})
+    made = set_layers(("Change", ("app.py",)))
+    repo.git("reset", "-q", "--hard", "main")
+    collect_garbage(repo)
+    files = repo.files("--review", "walkthrough:" + made["id"])
+    assert files["huge.bin"]["binary"] and "+changed 10" in files["app.py"]["patch"]
+
+
 def test_a_teammate_gets_the_words_but_no_source(repo, set_layers, tmp_path):
     repo.write({"secret.py": "token = 'hunter2'\n"})
     made = set_layers(("Change", ("app.py", 10, 10), ("secret.py", 1, 1)))

@@ -198,11 +198,11 @@ def _has_new_commit(url: str, vcs: _Vcs) -> bool:
             f"Try {pasteable('git', 'ls-remote', url)}, and run this again once that works.",
             retriable=True,
         )
-    tips = dict(reversed(row.split("\t")) for row in decode(out).splitlines())
+    tips = {ref: tip for tip, ref in map(str.split, decode(out).splitlines())}
     tag = f"refs/tags/{revision}"
     for ref in (f"refs/heads/{revision}", tag + "^{}", tag, revision):
         if ref in tips:
-            return bool(tips[ref] != vcs.commit_id)
+            return tips[ref] != vcs.commit_id
     if vcs.commit_id.startswith(revision):
         return False
     raise UpgradeFailed(f"{url} no longer has {revision}.", _BY_HAND)
