@@ -22,9 +22,10 @@ from gitreview.review.pulls import Verdict
 
 BODY_CHARACTERS = 65_536
 _TRIES = 2
-_ROUNDS = 8
+_ROUNDS = 12
 # After these, a write may or may not have happened, and a second look tells which.
-_WORTH_A_LOOK = ("timeout", "network", "server", "garbled", "refused", "not-found")
+_UNANSWERED = ("timeout", "network", "server", "garbled")
+_WORTH_A_LOOK = (*_UNANSWERED, "refused", "not-found")
 
 
 class Submission(Struct, frozen=True):
@@ -103,6 +104,9 @@ class _Send:
         self.confirmed: dict[str, str] = {}
         self.url: str | None = None
         self.joined = 0
+        self.began = False
+        # The pending review to which a request that got no answer may still add comments.
+        self.in_doubt = reading.pending.node if reading.pending else None
 
     def run(self) -> Outcome:
         try:
@@ -159,13 +163,17 @@ class _Send:
             try:
                 if pending and self._outlived(pending, needed=bool(missing or worth_it)):
                     writing.delete_review(self.client, pending.node)
+                elif pending and missing and self._better_begun_again(pending, wanted, staged):
+                    self.tries["review"] = 0
+                    writing.delete_review(self.client, pending.node)
                 elif unwanted:
                     writing.delete_comments(self.client, [comment.node for comment in unwanted])
                 elif pending and missing:
                     self.tries.update(comment.id for comment in missing)
-                    writing.add_comments(self.client, pending.node, missing)
+                    self._add(pending, missing)
                 elif not pending and (missing or worth_it) and self.tries["review"] < _TRIES:
                     self.tries["review"] += 1
+                    self.began = True
                     # A review too large for GitHub to create in time is filled in batches instead.
                     at_once = missing if self.tries["review"] == 1 or self._refused() else []
                     writing.begin_review(self.client, self.pull, at_once)
@@ -175,6 +183,25 @@ class _Send:
                 self._note(error)
             self._look()
         return False
+
+    def _add(self, pending: PendingReview, comments: list[Outgoing]) -> None:
+        try:
+            writing.add_comments(self.client, pending.node, comments)
+        except ForgeUnavailable as error:
+            if reason(error) in _UNANSWERED:
+                self.in_doubt = pending.node
+            raise
+
+    def _better_begun_again(
+        self, pending: PendingReview, wanted: dict[str, Outgoing], staged: dict[str, str]
+    ) -> bool:
+        """A late request cannot add a second copy to a review that no longer exists.
+
+        Much progress is kept, though: under a rate limit, redoing it might never end.
+        """
+        ours = self._only_ours(pending) and bool(pending.comments or self.began)
+        to_redo = sum(wanted[id].end is None for id in staged)
+        return pending.node == self.in_doubt and ours and to_redo <= writing.BATCH
 
     def _check_head(self) -> None:
         if self.reading.pull.head != self.pull.head:
@@ -205,7 +232,7 @@ class _Send:
         """Whether to delete the pending review, which we do only if it holds nothing but ours."""
         only_ours = self._only_ours(pending)
         if not needed:
-            return only_ours and bool(pending.comments or self.tries["review"])
+            return only_ours and bool(pending.comments or self.began)
         if pending.commit == self.pull.head:
             return False
         # Lines added to it would be read against its commit, and a verdict would be given on that.

@@ -11,7 +11,7 @@ from gitreview.forge.reading import OwnComment, PendingReview
 from gitreview.review.pulls import PullSummary, Verdict
 from gitreview.review.values import Side
 
-_BATCH = 20  # mutations in one request: GitHub stops a request after 10 seconds
+BATCH = 20  # mutations in one request: GitHub stops a request after 10 seconds
 _SIDES = {"old": "LEFT", "new": "RIGHT"}
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request-changes": "REQUEST_CHANGES"}
 
@@ -110,8 +110,8 @@ def _lines(comment: Outgoing, start_line: str, start_side: str) -> Json:
 
 def _mutate(client: Client, calls: Sequence[tuple[str, Json]]) -> None:
     refusal = None
-    for offset in range(0, len(calls), _BATCH):
-        batch = {f"m{n}": call for n, call in enumerate(calls[offset : offset + _BATCH])}
+    for offset in range(0, len(calls), BATCH):
+        batch = {f"m{n}": call for n, call in enumerate(calls[offset : offset + BATCH])}
         declared = ", ".join(
             f"${key}: {name[0].upper()}{name[1:]}Input!" for key, (name, _) in batch.items()
         )

@@ -161,6 +161,19 @@ def test_a_request_that_lands_late(github, clone, pull, ids, kind, lands_before)
     assert texts(pull) == [*ALL, "Second round."]
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_an_addition_that_lands_just_before_the_submit(github, clone, pull, ids, shared):
+    if shared:
+        pull.begin_review(body="Begun in the browser.")
+    published = []
+    github.fail("add", "late")
+    github.fail("submit", lambda: github.late.pop()())
+    github.fail("read", lambda: published.append(len(pull.my_comments)), times=99)
+    send_here(clone)
+    assert texts(pull) == ALL
+    assert max(published) == (8 if shared else 4), "a shared review is repaired, not begun again"
+
+
 def test_a_review_created_late_is_not_left_pending(github, clone, pull, ids):
     github.fail("create", "late")
     github.fail("submit", lambda: github.late.pop()(), after=True)
@@ -195,7 +208,14 @@ def test_a_rate_limit_half_way_publishes_nothing_and_is_resumed(github, clone, p
     assert (error["reason"], error["retryAfter"], texts(pull)) == ("rate-limit", 30, [])
     send_here(clone)
     assert_all_went_once(clone, pull)
-    assert github.writes.count("create") == 1
+
+
+def test_a_long_send_under_a_rate_limit_keeps_its_progress(github, clone, pull):
+    write_drafts(clone, *((f"No. {n}", "api.py") for n in range(45)))
+    github.fail("add", "secondary-limit", skip=2)
+    send_here(clone)
+    assert send_here(clone).sent == 45
+    assert github.writes == ["create", "add", "add", "add", "add", "submit"]
 
 
 def test_drafts_edited_or_dropped_after_a_failed_send_go_as_they_now_stand(
