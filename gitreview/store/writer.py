@@ -23,6 +23,7 @@ from gitreview.text import decode
 
 Additions = Mapping[bytes, Sequence[bytes]]  # lines, by the name of the file that they join
 _FILE_MODE = stat.S_IFREG | 0o644
+_MOST_LOOSE = 24  # each loose object waits for the disk, and a pack waits once
 _SIGNATURE = b"adiff <adiff@invalid>"  # each event names its own author
 
 
@@ -40,7 +41,9 @@ class Writer:
             object_format=self._format,
             fsync_object_files=True,
             loose_compression_level=1,
+            pack_compression_level=1,
         )
+        self._pending: list[ShaFile] = []
         self._written: list[ShaFile] = []
 
     def append(self, place: Place, additions: Additions, pins: Mapping[str, bytes]) -> None:
@@ -84,14 +87,15 @@ class Writer:
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = b"Update the review\n"
-        return self._add(commit)
+        made = self._add(commit)
+        self._flush()
+        return made
 
     def blob(self, content: bytes) -> str:
         return self._add(Blob.from_string(content))
 
     def swap(self, ref: str, old: str | None, new: str | None) -> bool:
         """Move, create or delete a ref, unless someone else has moved it from `old`."""
-        self._sync_folders()
         if new is None or (self._repo.uses_reftable and self._home != "private"):
             return self._swap_through_git(ref, old, new)
         refs, name = DiskRefsContainer(self._git_dir), Ref(ref.encode())
@@ -143,13 +147,17 @@ class Writer:
         """Pins are fanned out as loose objects are, so that adding one rewrites little."""
         folders = _entries(reader, tree)
         groups: dict[bytes, dict[bytes, str]] = {}
+        changed: set[bytes] = set()
         for blob, content in pins.items():
             prefix, rest = blob[:2].encode(), blob[2:].encode()
             if prefix not in groups:
                 groups[prefix] = _entries(reader, folders.get(prefix))
             if rest not in groups[prefix]:
                 groups[prefix][rest] = self.blob(content)
-        folders.update({prefix: self._tree(group, {}) for prefix, group in groups.items()})
+                changed.add(prefix)
+        if tree and not changed:
+            return tree
+        folders.update({prefix: self._tree(groups[prefix], {}) for prefix in changed})
         return self._tree({}, folders)
 
     def _tree(self, blobs: Mapping[bytes, str], trees: Mapping[bytes, str]) -> str:
@@ -160,16 +168,23 @@ class Writer:
         return self._add(tree)
 
     def _add(self, new: ShaFile) -> str:
-        self._objects.add_object(new)
-        self._written.append(new)
+        self._pending.append(new)
         return new.get_id(self._format).decode()
 
-    def _sync_folders(self) -> None:
-        """An object's name is only on the disk once its folder is."""
-        objects = os.path.join(self._git_dir, "objects")
-        prefixes = {written.get_id(self._format)[:2].decode() for written in self._written}
-        for prefix in ["", *prefixes]:
-            _sync(os.path.join(objects, prefix))
+    def _flush(self) -> None:
+        """Write the objects out. An object's name is only on the disk once its folder is."""
+        pending, self._pending = self._pending, []
+        if len(pending) > _MOST_LOOSE:
+            self._objects.add_objects([(each, None) for each in pending])
+            self._objects.close()
+            folders = {"pack"}
+        else:
+            for each in pending:
+                self._objects.add_object(each)
+            self._written += pending
+            folders = {"", *(each.get_id(self._format)[:2].decode() for each in pending)}
+        for folder in folders:
+            _sync(os.path.join(self._git_dir, "objects", folder))
 
 
 def pinned_blobs(reader: ObjectReader, tree: str | None) -> list[str]:
