@@ -31,7 +31,8 @@ for (const path of JSON.parse(fs.readFileSync(0, "utf8"))) {
   const walk = (node, prefix) => {
     const name = node.type && named(node);
     if (name) scopes.push([(prefix += "." + name), node.loc.start.line, node.loc.end.line]);
-    for (const child of Object.values(node)) if (child && typeof child == "object") walk(child, prefix);
+    for (const child of Object.values(node))
+      if (child && typeof child == "object") walk(child, prefix);
   };
   let tree;
   try { tree = acorn.parse(text, options); }

@@ -13,12 +13,14 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks import anchor_truth
 from benchmarks.anchor_truth import GONE
 from gitreview.actions.placing import place
 from gitreview.actions.session import Address, open_session
+from gitreview.diff.patch import parse_hunks
 from gitreview.review.anchors import fingerprint
 from gitreview.review.values import Anchor
 
@@ -35,6 +37,10 @@ HELD_OUT = {
     "mocha": ("npm", "package/lib", ["8.0.1", "9.0.0", "10.2.0"]),
 }
 PROJECTS = TUNED_ON | HELD_OUT
+COLUMNS = [
+    *("project", "surviving", "placed", "gone", "wrong", "no answer"),
+    *("hashes: placed", "hashes: wrong", "outdated astray", "git diff: placed", "git diff: wrong"),
+]
 HASHED_ANCHORS = 1000
 GIT_SETTINGS = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -110,6 +116,25 @@ def judge(answer, placed):
     return ["surviving", "placed" if (placed.now.file, placed.now.start) == answer else "wrong"]
 
 
+def judge_outdated(old, start, new, placed):
+    """An outdated place is astray when it is not in the function that the line was in."""
+    name = old.scope_of[start]
+    if not (placed.now and placed.outdated and name and name in new.scopes):
+        return []
+    first, last = new.scopes[name]
+    return ["replaced"] + ["astray"] * (placed.now.end < first or placed.now.start > last)
+
+
+def kept_by_git(repo, commit, path, length):
+    """For comparison: where a plain `git diff -w` has each old line."""
+    kept, old, new = {}, 1, 1
+    for hunk in parse_hunks(git(repo, "diff", "-w", "-U0", commit, "--", path)):
+        first = hunk.old_start + (not hunk.old_count)
+        kept.update((n, n + new - old) for n in range(old, first))
+        old, new = first + hunk.old_count, new + first - old + hunk.new_count
+    return kept | {n: n + new - old for n in range(old, length)}
+
+
 def measure(old_release, new_release, acorn, show):
     """Counts with the commented blobs, and for a sample, as in a clone that lacks them."""
     with tempfile.TemporaryDirectory() as holder:
@@ -123,6 +148,7 @@ def measure(old_release, new_release, acorn, show):
         news = anchor_truth.read_sources(new_release, new_paths, acorn)
         known = anchor_truth.answers(olds, news)
         asked = list(questions(olds, changed, known))
+        plain = {p: kept_by_git(repo, commit, p, len(olds[p].lines)) for p in changed & olds.keys()}
         blobs = git(repo, "rev-parse", *(f"{commit}:{path}" for path in old_paths)).decode().split()
         blob_of = dict(zip(old_paths, blobs, strict=True))
         anchors = [Anchor(path, "new", blob_of[path], start, end) for path, start, end, _ in asked]
@@ -142,10 +168,15 @@ def measure(old_release, new_release, acorn, show):
         kinds = [
             ("hashed " if index >= len(asked) else "") + kind for kind in judge(answer, placed)
         ]
+        if index < len(asked):
+            if placed.now and placed.now.file == path:
+                kinds[:0] = judge_outdated(olds[path], start, news[path], placed)
+            if kept := plain[path].get(start):
+                counts["git placed" if (path, kept) == answer else "git wrong"] += 1
         counts.update(kinds)
-        if show and kinds[-1] in ("missed", "wrong", "hashed wrong"):
+        if show and (bad := {"missed", "wrong", "hashed wrong", "astray"}.intersection(kinds)):
             text = olds[path].lines[start].decode(errors="replace")
-            print(kinds[-1], f"{old_release}/{path}:{start}-{end}", answer, placed.now, repr(text))
+            print(*bad, f"{old_release}/{path}:{start}-{end}", answer, placed.now, repr(text))
     counts["unknown"] = sum(
         (path, number) not in known
         for path in changed & olds.keys()
@@ -162,6 +193,9 @@ def print_row(name, counts):
         *(f"{counts[kind]:,}" for kind in ("gone", "wrong", "unknown")),
         f"{counts['hashed placed'] / counts['hashed surviving']:.1%}",
         str(counts["hashed wrong"]),
+        f"{counts['astray']} of {counts['replaced']:,}",
+        f"{counts['git placed'] / counts['surviving']:.1%}",
+        str(counts["git wrong"]),
     ]
     print("|", name, "|", " | ".join(cells), "|", flush=True)
 
@@ -175,8 +209,8 @@ def main():
     if unknown := set(options.projects) - PROJECTS.keys():
         parser.error(f"no such project: {', '.join(unknown)}")
     os.environ.update(GIT_SETTINGS)
-    print("| project | surviving | placed | gone | wrong | no answer | by hashes: placed | wrong |")
-    print("|---" * 8 + "|")
+    print("|", " | ".join(COLUMNS), "|")
+    print("|---" * len(COLUMNS) + "|")
     with tempfile.TemporaryDirectory() as temporary:
         cache = (options.cache or Path(temporary)).absolute()
         cache.mkdir(parents=True, exist_ok=True)
@@ -186,7 +220,7 @@ def main():
             for name, (registry, folder, versions) in group.items():
                 if name in (options.projects or group):
                     releases = [download(cache, registry, name, each) / folder for each in versions]
-                    pairs = zip(releases, releases[1:], strict=False)
+                    pairs = pairwise(releases)
                     counts = sum((measure(*pair, acorn, options.show) for pair in pairs), Counter())
                     print_row(name, counts)
                     total += counts

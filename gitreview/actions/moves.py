@@ -4,13 +4,14 @@ import os
 from datetime import datetime
 from functools import cache, cached_property
 
-from gitreview.actions.renames import Successors, searchable
+from gitreview.actions.renames import Candidates
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.errors import TooLarge, UnknownBase
-from gitreview.review.anchors import Span, map_across, place_elsewhere, traces
+from gitreview.review.anchors import Span
+from gitreview.review.placement import is_trace_enough, map_across, place_elsewhere, traces
 from gitreview.review.values import Anchor
 from gitreview.text import name_bytes
 
@@ -20,10 +21,9 @@ class Moves:
 
     def __init__(self, session: Session) -> None:
         self._session, self._diff = session, session.diff
-        self._holders = cache(self._find_holders)
         self._line_map = cache(self._map_lines)
         self._blob_at = cache(self._look_up)
-        self._successor = cache(self._find_successor)
+        self._successor = cache(lambda blob: self._news.successor(blob))
 
     def renamed(self, anchor: Anchor, commit: str | None) -> tuple[str, str | None]:
         """The path and blob that a file which is gone from the new side now has."""
@@ -40,7 +40,7 @@ class Moves:
         change = self._files.get(anchor.path) or self._by_base.get(anchor.path)
         if change and change.old_blob:
             return change
-        path = self._old_successors.of(anchor.blob)
+        path = self._olds.successor(anchor.blob)
         return self._files[path] if path else None
 
     def moved(
@@ -48,7 +48,9 @@ class Moves:
     ) -> tuple[str, Span] | None:
         """The one other file that the selected lines have arrived in since."""
         start, end = anchor.start or 0, anchor.end or 0
-        holders = {path for line in traces(home, start, end) for path in self._holders(line)}
+        wanted = set(traces(home, start, end))
+        files = self._news.lines.items() if wanted else ()
+        holders = {path for path, lines in files if is_trace_enough(wanted & lines)}
         found = [
             (path, span)
             for path in holders - {source}
@@ -71,37 +73,24 @@ class Moves:
         return {change.base_path: change for change in self._files.values() if change.old_blob}
 
     @cached_property
-    def _contents(self) -> dict[str, bytes]:
-        return searchable(self._session, (change.blob for change in self._files.values()))
+    def _news(self) -> Candidates:
+        return Candidates(self._session, {p: f.blob for p, f in self._files.items() if f.blob})
 
     @cached_property
-    def _new_successors(self) -> Successors:
-        return Successors(self._session, {p: f.blob for p, f in self._files.items() if f.blob})
-
-    @cached_property
-    def _old_successors(self) -> Successors:
+    def _olds(self) -> Candidates:
         olds = {path: f.old_blob for path, f in self._files.items() if f.old_blob}
-        return Successors(self._session, olds)
+        return Candidates(self._session, olds)
 
     @cached_property
     def _said_at(self) -> dict[Anchor, str]:
         events = self._session.review.events
         return {a: event.at for event in events if (a := getattr(event, "anchor", None))}
 
-    def _find_successor(self, blob: str) -> str | None:
-        return self._new_successors.of(blob)
-
-    def _find_holders(self, line: bytes) -> list[str]:
-        files = self._files.items()
-        return [
-            path for path, change in files if line in self._contents.get(change.blob or "", b"")
-        ]
-
     def _map_lines(self, home: LineMap, path: str, commit: str | None) -> LineMap:
         change = self._files[path]
         earlier = self._diff.contents([change.old_blob, self._blob_at(commit, path)])
         held_before = {line for content in earlier.values() for line in Outline(content).lines}
-        return map_across(home, Outline(self._contents[change.blob or ""]), held_before)
+        return map_across(home, Outline(self._diff.content(change.blob) or b""), held_before)
 
     def _look_up(self, commit: str | None, path: str) -> str | None:
         if commit is None or "\n" in path:

@@ -1,23 +1,24 @@
 """Placing anchors on a session's view, and showing what happened to their lines."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Literal
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from gitreview.actions.moves import Moves
 from gitreview.actions.session import Session
-from gitreview.diff.excerpt import excerpt
-from gitreview.diff.linemap import LineMap
 from gitreview.diff.lines import Edit, counterpart, diff_hunks, line_edits
 from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
 from gitreview.errors import UnknownBase
-from gitreview.review import hashes
-from gitreview.review.anchors import Location, Span, place_lines
+from gitreview.review.anchors import Location, Span, find_hashed, line_hashes
 from gitreview.review.values import Anchor
 from gitreview.text import is_binary
+
+# What compares files is imported where it is used: most commands meet only unchanged ones.
+if TYPE_CHECKING:
+    from gitreview.actions.moves import Moves
+    from gitreview.diff.linemap import LineMap
 
 Changed = Literal["lines", "file", "none"]
 
@@ -55,7 +56,7 @@ class _Placer:
     """Reads each blob, and compares each pair of them, once."""
 
     def __init__(self, session: Session, anchors: Sequence[Anchor]) -> None:
-        self._diff = session.diff
+        self._session, self._diff = session, session.diff
         self._new = self._diff.entries("new", {anchor.path for anchor in anchors})
         try:
             self._old = self._diff.entries("old", {a.path for a in anchors if a.side == "old"})
@@ -68,8 +69,13 @@ class _Placer:
         self._outline = cache(self._read_outline)
         self._line_map = cache(self._map_lines)
         self._edits = cache(self._find_edits)
-        self._hashes = cache(lambda blob: hashes.line_hashes(self._content(blob) or b""))
-        self._moves = Moves(session)
+        self._hashes = cache(lambda blob: line_hashes(self._content(blob) or b""))
+
+    @cached_property
+    def _moves(self) -> "Moves":
+        from gitreview.actions.moves import Moves
+
+        return Moves(self._session)
 
     def place(self, anchor: Anchor, commit: str | None) -> Placed:
         file = self._file(anchor, commit)
@@ -97,6 +103,8 @@ class _Placer:
         return Placed(Location(path, span.start, span.end), False, changed, snippet)
 
     def evidence(self, anchor: Anchor, commit: str | None) -> list[Hunk]:
+        from gitreview.diff.excerpt import excerpt
+
         file = self._file(anchor, commit)
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
         old, new = self._content(then), self._content(file.new_blob)
@@ -113,7 +121,7 @@ class _Placer:
         path, span = self._span(anchor, anchor.start, anchor.end, file, commit)
         selected = range(anchor.start - 1, anchor.end)
         if span and path != file.path:
-            moved = self._content(self._diff.by_path[path].blob) or b""
+            moved = self._content(self._diff.entries("new", [path])[path].blob) or b""
             note = f"moved to {path}".encode()
             return excerpt(old, moved, selected, range(span.start - 1, span.end), note)
         return excerpt(old, new, selected, range(span.start - 1, span.end) if span else None)
@@ -139,8 +147,9 @@ class _Placer:
             return file.path, Span(start, end, edited=False) if is_there else None
         lines = self._line_map(anchor.blob, file.blob)
         if lines is None:
-            found = hashes.find(anchor.hashes, end - start + 1, self._hashes(file.blob))
-            return file.path, found and Span(*found)
+            return file.path, find_hashed(anchor.hashes, end - start + 1, self._hashes(file.blob))
+        from gitreview.review.placement import place_lines
+
         span = place_lines(lines, start, end)
         has_left = anchor.side == "new" and (span is None or not span.related)
         moved = self._moves.moved(anchor, commit, lines, file.path) if has_left else None
@@ -168,7 +177,9 @@ class _Placer:
         content = self._content(blob)
         return None if content is None else Outline(content)
 
-    def _map_lines(self, old: str, new: str | None) -> LineMap | None:
+    def _map_lines(self, old: str, new: str | None) -> "LineMap | None":
+        from gitreview.diff.linemap import LineMap
+
         before = self._outline(old)
         return LineMap(before, self._outline(new) or Outline(b"")) if before else None
 

@@ -8,14 +8,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.actions.anchoring import check_expected, repository_path
-from gitreview.actions.renames import Successors
+from gitreview.actions.renames import Candidates
 from gitreview.actions.session import Session
 from gitreview.diff.files import SUBMODULE_MODE, FileChange, Status
 from gitreview.diff.lines import diff_hunks
 from gitreview.diff.patch import Hunk, count_changes, parse_hunks
 from gitreview.git.worktree import store_scratch
-from gitreview.review.marks import Mark, Unmark, by_reader, changes_read, standing_marks
-from gitreview.review.replay import Change, Replay, Version, replay
+from gitreview.review.marks import (
+    Change,
+    Mark,
+    Unmark,
+    Version,
+    by_reader,
+    changes_read,
+    standing_marks,
+)
+from gitreview.review.replay import Replay, replay
 from gitreview.review.values import Author, Voice
 from gitreview.store.store import Writing
 
@@ -191,18 +199,18 @@ class _Marks:
         for mark in lost:
             if mark.path not in still_there and mark.blob:
                 successors = self._successors[bool(mark.old_blob)]
-                path = successors.of(mark.blob)
+                path = successors.successor(mark.blob)
                 # A file that was marked while the lost one existed is no new name for it.
                 if path and all(each.clock > mark.clock for each in self._by_path.get(path, ())):
                     names.setdefault(path, []).append(mark.path)
         return names
 
     @cached_property
-    def _successors(self) -> dict[bool, Successors]:
+    def _successors(self) -> dict[bool, Candidates]:
         """For files that the base has, and for those that the branch adds."""
         files = self._diff.files
         return {
-            based: Successors(
+            based: Candidates(
                 self._session,
                 {f.path: f.blob for f in files if f.blob and bool(f.old_blob) == based},
             )
@@ -241,9 +249,8 @@ def _is_another_move(mark: Mark, change: FileChange) -> bool:
 
 def _is_exact(reading: FileReading, view: str) -> bool:
     mark, change = reading.mark, reading.change
-    return bool(
-        mark and (mark.path, mark.view, mark.change) == (change.path, view, _as_change(change))
-    )
+    wanted = change.path, change.old_path, view, _as_change(change)
+    return bool(mark and (mark.path, mark.old_path, mark.view, mark.change) == wanted)
 
 
 def _named_change(session: Session, path: str) -> FileChange:

@@ -8,6 +8,7 @@ from gitreview.diff.align import Run, certain_pairs, unique_runs
 from gitreview.diff.outline import TOP, Outline
 
 TELLING = 48  # characters in which lines must agree for that to be no coincidence
+_ANYWHERE = 72  # the same, where they are now in a definition of another name
 _MANY = 4  # or so many unique lines, however short
 
 
@@ -100,7 +101,7 @@ class Landmarks:
         kept = range(first, i + size)
         while kept and not self._is_unique(kept[-1]):
             kept = kept[:-1]
-        if kept and self._is_sure(kept, i + size):
+        if kept and self._is_sure(kept, i + size, j - i):
             self.runs.append((first, j + first - i, len(kept)))
         else:
             first = i + size
@@ -120,11 +121,13 @@ class Landmarks:
                 break
         return first if weight else after
 
-    def _is_sure(self, kept: range, after: int) -> bool:
-        old = self._old
+    def _is_sure(self, kept: range, after: int, shift: int) -> bool:
+        old, new, first = self._old, self._new, kept.start
         lines = old.lines[kept.start : after if self._is_evidence else kept[:50][-1] + 1]
         weight = sum(map(len, filter(self._is_evidence, lines)))
-        if weight >= TELLING or (weight >= TELLING // 2 and self._is_definition(kept.start, after)):
+        if weight >= _ANYWHERE or (weight >= TELLING // 2 and self._is_definition(first, after)):
+            return True
+        if weight >= TELLING and old.name(old.scope(first)) == new.name(new.scope(first + shift)):
             return True
         unique = (old.lines[at] for at in kept if self._is_unique(at))
         return len(list(filter(self._is_evidence, unique))) >= _MANY

@@ -13,6 +13,7 @@ from gitreview.diff.landmarks import Gap, Landmarks
 from gitreview.diff.outline import TOP, Outline
 
 _DEEPEST = 60
+_SMALL_GAP = 6
 _SHORT = 6  # characters below which a line is unique only by chance
 _LONGEST_REWRITE = 1000
 
@@ -56,6 +57,14 @@ class LineMap:
         olds = [i for i in range(first, after) if i in lost or i not in strays]
         return olds, [j for j in news if j not in self._stray_places]
 
+    def in_same_block(self, i: int, news: list[int]) -> list[int]:
+        """Those new lines that are in the innermost block around an old line that remains."""
+        if self.old.parent(i) == TOP:
+            return news
+        blocks = (j for outer in self.old.ancestors(i) if (j := self.block(outer)) is not None)
+        block = next(blocks, None)
+        return [] if block is None else [j for j in news if block <= j < self.new.end(block)]
+
     def block(self, i: int) -> int | None:
         """The same block in the new content, though its first line may be edited."""
         return self._once(self._blocks, self._follow_block, i)
@@ -83,6 +92,8 @@ class LineMap:
             return None
         if gap.is_unchanged and (self._same_file or gap.top != TOP):
             return gap.new_top + i - gap.top
+        if (j := self._beside_landmark(i, gap)) is not None:
+            return j
         j = self.landmarks.strays.get(i)
         is_telling = j is not None and (len(old.lines[i]) >= _SHORT or gap.pairs.get(i) == j)
         if j is not None and is_telling and self._shares_scope(i, j):
@@ -102,6 +113,17 @@ class LineMap:
         if j is not None and self._is_vouched_for(i, j, gap):
             return j
         return self._moved_block(i)
+
+    def _beside_landmark(self, i: int, gap: Gap) -> int | None:
+        """The usual case, which needs no look at the blocks: a small edit just after the line."""
+        if not gap.is_whole or gap.top == TOP or max(len(gap.olds), len(gap.news)) > _SMALL_GAP:
+            return None
+        old, j = self.old, gap.new_top + i - gap.top
+        if old.raw[gap.top : i + 1] != self.new.raw[gap.new_top : j + 1] or old.leads(i):
+            return None
+        depth = old.depth(gap.top)
+        stays_in = all(old.depth(n) >= depth for n in range(gap.top, i + 1) if old.lines[n])
+        return j if stays_in and not old.closes(i) and gap.pairs.get(i) == j else None
 
     def _moved_block(self, i: int) -> int | None:
         """The first line of a block, known by the landmarks in it."""
@@ -124,7 +146,7 @@ class LineMap:
             and (self._same_file or gap.bottom < len(old.lines))
             and old.lines[i : gap.bottom] == new.lines[j : gap.new_bottom]
         )
-        if old.owner(i) > i:
+        if old.leads(i):
             return joins_below
         if not old.lines[i]:
             return joins_above or joins_below
@@ -143,13 +165,13 @@ class LineMap:
 
     def _shares_scope(self, i: int, j: int) -> bool:
         """Whether the definition that was around one line is around the other."""
-        scope, new_scope = _scope(self.old, i), _scope(self.new, j)
+        scope, new_scope = self.old.scope(i), self.new.scope(j)
         if scope == TOP:
             return new_scope == TOP and self._same_file
-        return self.block(scope) in self.new.ancestors(j)
+        return self.block(scope) in list(self.new.ancestors(j))
 
     def _is_alone_in_scope(self, i: int, j: int) -> bool:
-        scope, text = _scope(self.old, i), self.old.lines[i]
+        scope, text = self.old.scope(i), self.old.lines[i]
         new_scope = None if scope == TOP else self.block(scope)
         if new_scope is None:
             return False
@@ -186,10 +208,6 @@ class LineMap:
 
 def _only(found: list[int]) -> int | None:
     return found[0] if len(found) == 1 else None
-
-
-def _scope(outline: Outline, at: int) -> int:
-    return next((block for block in outline.ancestors(at) if outline.name(block)), TOP)
 
 
 def _owned(outline: Outline, text: bytes, owner: int) -> list[int]:

@@ -1,6 +1,7 @@
 """A file's lines without their indentation, and the nesting that the indentation shows."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -22,9 +23,15 @@ class Outline:
 
     def __init__(self, content: bytes) -> None:
         self.raw = split_lines(content)
-        self.lines = list(map(bytes.strip, self.raw))
         self._parents: dict[int, int] = {}
-        self._ends: dict[int, int] = {TOP: len(self.lines)}
+        self._ends: dict[int, int] = {TOP: len(self.raw)}
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        lines = list(map(bytes.strip, self.raw))
+        if lines:
+            lines[0] = lines[0].removeprefix(BOM_UTF8).lstrip()
+        return lines
 
     @cached_property
     def counts(self) -> Counter[bytes]:
@@ -33,6 +40,10 @@ class Outline:
     def closes(self, at: int) -> bool:
         return self.lines[at].startswith(_CLOSERS) or self.lines[at] in _CLOSING_WORDS
 
+    def leads(self, at: int) -> bool:
+        """Whether a line belongs to the next, as a decorator does."""
+        return self.lines[at].startswith(_PREFIXES) and at + 1 < len(self.lines)
+
     def parent(self, at: int) -> int:
         """The block that this line is in, or that it closes."""
         if at not in self._parents:
@@ -40,15 +51,17 @@ class Outline:
         return self._parents[at]
 
     def owner(self, at: int) -> int:
-        """The line that gives this one its meaning. For a decorator, say, that is the next."""
-        if self.lines[at].startswith(_PREFIXES) and at + 1 < len(self.lines):
-            return at + 1
-        return self.parent(at)
+        """The line that gives this one its meaning."""
+        return at + 1 if self.leads(at) else self.parent(at)
 
     def ancestors(self, at: int) -> Iterator[int]:
         """From the innermost out, without the top."""
         while (at := self.parent(at)) != TOP:
             yield at
+
+    def scope(self, at: int) -> int:
+        """The innermost definition that a line is in."""
+        return next((block for block in self.ancestors(at) if self.name(block)), TOP)
 
     def end(self, block: int) -> int:
         """The first line after a block and whatever closes it."""
@@ -58,7 +71,7 @@ class Outline:
 
     def name(self, block: int) -> bytes | None:
         """What a definition keeps when its signature changes, such as `def parse`."""
-        found = re.match(_DEFINITION, self.lines[block][:300])
+        found = None if block == TOP else re.match(_DEFINITION, self.lines[block][:300])
         return found[0].rstrip() if found else None
 
     def places(self, text: bytes, block: int) -> list[int]:
@@ -91,10 +104,10 @@ class Outline:
 
     def _find_parent(self, at: int) -> int:
         lines, raw = self.lines, self.raw
-        own = next((n for n in range(at, min(at + 9, len(lines))) if lines[n]), None)
+        own = at if lines[at] else next((n for n in range(at, len(lines))[:9] if lines[n]), None)
         depth = 0 if own is None else self.depth(own) + self.closes(own)
         for above in range(at - 1, max(TOP, at - _REACH), -1) if depth else ():
-            if not raw[above][:depth].isspace() and (line := lines[above]):
+            if (line := lines[above]) and not raw[above][:depth].isspace():
                 # The end of a long signature, or a brace on its own line, names no block.
                 if line.startswith(b")") or line == b"{":
                     depth = self.depth(above) + 1

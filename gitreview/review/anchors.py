@@ -1,30 +1,28 @@
-"""Where the lines that something was said about are now."""
+"""An anchor's place, and the hashes that find its lines in a clone without the commented blob.
+
+The hashes are a stored format, described in docs/re-review.md:
+
+    1.<what was unique>.<lines before>.<selected lines>.<further selected lines>.<lines after>
+"""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import AnyStr
 
 from msgspec import Struct
 
-from gitreview.diff.landmarks import TELLING
-from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
-from gitreview.review.hashes import fingerprint
 
-__all__ = [
-    "Location",
-    "Span",
-    "fingerprint",
-    "map_across",
-    "place_elsewhere",
-    "place_lines",
-    "traces",
-]
-
-_WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
-_ALIKE = 0.6
-_COMPARISONS = 2500
-_NEAR = 12
-_IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
+_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+_FORMAT = r"1\.([swn])" + r"\.((?:[\w-]{2})*)" * 4
+_MOST_NEIGHBOURS = 24
+_RARE = 16  # characters from which a unique line is not so by chance
+_SELECTED = 400
+_BLANK = "\0"
+_EDGE = chr(1 << 12)
+_ENOUGH = 3  # hashes of lines with text that must agree: 36 bits
+_GROWTH = 20  # lines by which an edit may lengthen the selection and still be its replacement
 
 
 class Location(Struct, frozen=True):
@@ -44,124 +42,103 @@ class Span(Struct, frozen=True):
     related: bool = True  # false where nothing but its position ties it to the selection
 
 
-def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
-    """None where the lines are gone, or it is in doubt which they are."""
-    old, new = lines.old.lines, lines.new.lines
-    selected = range(start - 1, end)
-    if end > len(old):
-        return None
-    if (j := lines.landmarks.place(start - 1, len(selected))) is not None:
-        return Span(j + 1, j + len(selected), edited=False)
-    followed = {i: j for i in selected if (j := lines.follow(i)) is not None}
-    shifts = {j - i for i, j in followed.items() if old[i]} or {j - i for i, j in followed.items()}
-    if len(shifts) == 1:
-        shift = shifts.pop()
-        if start + shift > 0 and new[start - 1 + shift : end + shift] == old[start - 1 : end]:
-            return Span(start + shift, end + shift, edited=False)
-    places = [j for i, j in followed.items() if old[i]]
-    related = any(lines.old.counts[old[i]] == 1 for i in followed)
-    for lost in _stretches(i for i in selected if i not in followed):
-        replacement, alike = _replacement(lines, lost)
-        places += replacement
-        related |= alike
-    if not places:
-        return None
-    first, last = _main_cluster(sorted(places), len(selected))
-    return Span(first + 1, last + 1, edited=True, related=related)
+def fingerprint(content: bytes, start: int, end: int) -> str:
+    """For lines `start` to `end`, which count from 1."""
+    outline = Outline(content)
+    above = _neighbours(outline, range(start - 2, -1, -1))[::-1]
+    below = _neighbours(outline, range(end, len(outline.lines)))
+    lines = outline.lines[start - 1 : end]
+    text = b"\n".join([b"", *outline.lines, b""])
+
+    def is_unique(wanted: list[bytes]) -> bool:
+        return _only(text, b"\n".join([b"", *wanted, b""])) is not None
+
+    unique = "s" if is_unique(lines) else "w" if is_unique(above + lines + below) else "n"
+    before, selected, after = ("".join(map(_hash, part)) for part in (above, lines, below))
+    fields = before, selected[:_SELECTED], _digest(selected[_SELECTED:]), after
+    return ".".join(["1", unique, *map(_encode, fields)])
 
 
-def map_across(home: LineMap, other: Outline, held_before: Container[bytes]) -> LineMap:
-    """From the old content to another file. Only lines that left one and reached the other count."""
-    stayed, is_import = home.new.counts, re.compile(_IMPORT).match
-    return LineMap(
-        home.old, other, lambda line: not (line in stayed or line in held_before or is_import(line))
+def line_hashes(content: bytes) -> str:
+    """One character for each line, so that a search for lines is a search in a string."""
+    return "".join(map(_hash, Outline(content).lines))
+
+
+def find_hashed(hashes: str, count: int, file: str) -> Span | None:
+    """Where `count` selected lines are in a file's `line_hashes`."""
+    parsed = re.fullmatch(_FORMAT, hashes, re.ASCII)
+    if not parsed or parsed[1] == "n":
+        return None
+    before, selected, further, after = map(_decode, parsed.groups()[1:])
+    if len(selected) != min(count, _SELECTED):
+        return None
+    # Fewer neighbours than the least that is stored mean that the file ended there.
+    file = _EDGE + file + _EDGE
+    before = _EDGE * (len(before) < _ENOUGH) + before
+    after += _EDGE * (len(after) < _ENOUGH)
+
+    def fits(at: int, above: str, below: str) -> bool:
+        rest = _digest(file[at + len(selected) : at + count].replace(_EDGE, ""))
+        return (
+            file.endswith(above, 0, at) and rest == further and file.startswith(below, at + count)
+        )
+
+    # A second copy of either half means that the code was copied, and either could be the original.
+    at = _only(file, before + selected)
+    is_copied = not further and _only(file, selected + after) is None
+    if at is not None and not is_copied and fits(at := at + len(before), before, after):
+        return Span(at, at + count - 1, edited=False)
+    near_above, near_below = before[-_ENOUGH:], after[:_ENOUGH]
+    if parsed[1] == "s" and (at := _only(file, selected)) is not None:
+        for above, below in (near_above, ""), ("", near_below):
+            if fits(at, above, below) and _telling(above + selected + below):
+                return Span(at, at + count - 1, edited=False)
+    for above, below in (before, after), (near_above, near_below):
+        first, last = _only(file, above), _only(file, below)
+        if first is not None and last is not None and _telling(above + below):
+            first += len(above)
+            if 0 < last - first <= count + _GROWTH and (
+                further or selected not in file[first:last]
+            ):
+                return Span(first, last - 1, edited=True)
+    return None
+
+
+def _neighbours(outline: Outline, outwards: range) -> list[bytes]:
+    """As far as a line that the file has only once, so that they belong to no look-alike."""
+    lines = [outline.lines[at] for at in outwards[:_MOST_NEIGHBOURS]]
+    unique = (n for n, line in enumerate(lines) if len(line) >= _RARE and outline.counts[line] == 1)
+    return lines[: max(_ENOUGH, next(unique, len(lines)) + 1)]
+
+
+def _hash(line: bytes) -> str:
+    """Not a CRC, with which runs of similar lines would collide all together."""
+    return chr(int.from_bytes(sha256(line).digest()[:2]) >> 4) if line else _BLANK
+
+
+def _only(file: AnyStr, wanted: AnyStr) -> int | None:
+    at = file.find(wanted)
+    return at if at >= 0 and file.find(wanted, at + 1) < 0 else None
+
+
+def _telling(hashes: str) -> bool:
+    return len(set(hashes) - {_BLANK, _EDGE}) >= _ENOUGH
+
+
+def _digest(hashes: str) -> str:
+    """Four hashes' worth for any number of further lines."""
+    if not hashes:
+        return ""
+    value = int.from_bytes(sha256(_encode(hashes).encode()).digest()[:6])
+    return "".join(chr(value >> shift & 0xFFF) for shift in (36, 24, 12, 0))
+
+
+def _encode(hashes: Iterable[str]) -> str:
+    return "".join(_DIGITS[ord(each) >> 6] + _DIGITS[ord(each) & 63] for each in hashes)
+
+
+def _decode(text: str) -> str:
+    values = list(map(_DIGITS.index, text))
+    return "".join(
+        chr(high << 6 | low) for high, low in zip(values[::2], values[1::2], strict=True)
     )
-
-
-def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
-    """In another file, where a position alone says nothing."""
-    selected = lines.old.lines[start - 1 : end]
-    if not lines.landmarks.runs or all(re.match(_IMPORT, line) for line in selected if line):
-        return None
-    span = place_lines(lines, start, end)
-    return span if span and span.related else None
-
-
-def traces(lines: LineMap, start: int, end: int) -> list[bytes]:
-    """Lines around a selection that left the file. Wherever it moved to has one of them."""
-    old, counts = lines.old.lines, lines.new.counts
-    near = range(max(0, start - 1 - _NEAR), min(len(old), start - 1 + _NEAR + 1))
-    gone = sorted({old[i] for i in near if old[i] not in counts}, key=len, reverse=True)
-    return gone[:8] if end <= len(old) and sum(map(len, gone)) >= TELLING // 2 else []
-
-
-def _stretches(numbers: Iterable[int]) -> list[range]:
-    stretches: list[range] = []
-    for number in numbers:
-        joins = stretches and stretches[-1].stop == number
-        stretches.append(range(stretches.pop().start if joins else number, number + 1))
-    return stretches
-
-
-def _main_cluster(places: list[int], selected: int) -> tuple[int, int]:
-    """Where a selection was torn apart, the part that kept most of it."""
-    clusters = [[places[0]]]
-    for place in places[1:]:
-        if place - clusters[-1][-1] > 3 * selected + 20:
-            clusters.append([])
-        clusters[-1].append(place)
-    main = max(clusters, key=len)
-    return main[0], main[-1]
-
-
-def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
-    """The new lines that stand where some lost ones stood, and whether they resemble them."""
-    old, new = lines.old.lines, lines.new.lines
-    olds, news = lines.rewritten(lost)
-    wanted = [i for i in lost if old[i]]
-    olds, news = [i for i in olds if old[i]], [j for j in news if new[j]]
-    if not wanted or not news:
-        return [], False
-    texts = {old[i] for i in wanted}
-    if len(olds) * len(news) <= _COMPARISONS:
-        alike = _alike({i: old[i] for i in olds}, {j: new[j] for j in news})
-        # An equal line that was not followed is a look-alike, and nothing to point at.
-        if found := [alike[i] for i in wanted if i in alike and new[alike[i]] not in texts]:
-            return found, True
-        above = max((i for i in alike if i < lost.start), default=-1)
-        below = min((i for i in alike if i >= lost.stop), default=len(old))
-        olds = [i for i in olds if above < i < below]
-        news = [j for j in news if alike.get(above, -1) < j < alike.get(below, len(new))]
-    if any(new[j] in texts for j in news):
-        return [], False
-    if len(olds) == len(news) <= 3 * len(wanted):
-        return [j for i, j in zip(olds, news, strict=True) if i in lost], False
-    in_proportion = len(olds) <= 2 * len(wanted) + 1 and len(news) <= 3 * len(olds) + 20
-    return news if in_proportion else [], False
-
-
-def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
-    """Pairs of lines that each resemble the other more than they do any third."""
-    words = {text: set(_WORD.findall(text[:400])) for text in (*olds.values(), *news.values())}
-    sizes = {text: sum(map(len, found)) for text, found in words.items()}
-    scored = [
-        (score, i, j)
-        for i, one in olds.items()
-        for j, other in news.items()
-        if (score := 2 * sum(map(len, words[one] & words[other])) / (sizes[one] + sizes[other]))
-        >= _ALIKE
-    ]
-    best_old: dict[int, list[tuple[float, int]]] = {}
-    best_new: dict[int, list[tuple[float, int]]] = {}
-    for score, i, j in sorted(scored, reverse=True):
-        best_old.setdefault(i, []).append((score, j))
-        best_new.setdefault(j, []).append((score, i))
-    return {
-        i: match
-        for i in best_old
-        if (match := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[match]) == i
-    }
-
-
-def _clear_winner(ranked: list[tuple[float, int]]) -> int | None:
-    return ranked[0][1] if len(ranked) == 1 or ranked[0][0] > ranked[1][0] else None

@@ -2,9 +2,22 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from gitreview.review.events import Event, Fact, same_person
-from gitreview.review.replay import Change, Version
 from gitreview.review.values import Id, Mode, Name, ObjectId, RepoPath
+
+
+class Version(Struct, frozen=True):
+    """A file at one moment. Both are None where it does not exist."""
+
+    blob: str | None
+    mode: str | None
+
+
+class Change(Struct, frozen=True):
+    old: Version
+    new: Version
 
 
 class Mark(Fact, frozen=True, tag="mark"):

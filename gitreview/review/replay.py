@@ -9,19 +9,8 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from gitreview.diff.merge import Conflict, merge
+from gitreview.review.marks import Change
 from gitreview.text import is_binary
-
-
-class Version(Struct, frozen=True):
-    """A file at one moment. Both are None where it does not exist."""
-
-    blob: str | None
-    mode: str | None
-
-
-class Change(Struct, frozen=True):
-    old: Version
-    new: Version
 
 
 class Replay(Struct, frozen=True):
@@ -40,11 +29,13 @@ def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Re
     """None when a blob that it takes to tell is missing."""
     if read == now:
         return Replay(stands=True)
-    mode = now.old.mode if read.old.mode == read.new.mode else read.new.mode
+    mode = read.new.mode if read.old.mode == now.old.mode else now.old.mode
+    modes_conflict = len({read.old.mode, read.new.mode, now.old.mode}) == 3
+    mode_stands = mode == now.new.mode and not modes_conflict
     versions = read.old, read.new, now.old, now.new
     if now.old.blob in (read.old.blob, read.new.blob) or read.old.blob == read.new.blob:
         known = now.old if read.old.blob == read.new.blob else read.new
-        if known.blob == now.new.blob and mode == now.new.mode:
+        if known.blob == now.new.blob and mode_stands:
             return Replay(stands=True)
         versions = known, known, known, now.new
     contents = [load(version.blob) if version.blob else b"" for version in versions]
@@ -60,7 +51,7 @@ def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Re
         content, clean = (b"", True) if now.new.blob else (base, now.old.blob is None)
     else:
         content, clean = _merged(merge(old, seen, base), current)
-    if clean and content == current and mode == now.new.mode:
+    if clean and content == current and mode_stands:
         return Replay(stands=True)
     # Markers that the file itself holds would cancel ours, and leave nothing to show.
     return Replay(False, mode, content if clean or content != current else base)

@@ -1,4 +1,4 @@
-"""Random programs, full of identical lines, and edits to them whose effect on each line is known."""
+"""Random programs, full of identical lines, and edits whose effect on each line is known."""
 
 import copy
 import itertools

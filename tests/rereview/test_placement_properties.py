@@ -6,7 +6,7 @@ import pytest
 
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
-from gitreview.review.anchors import place_lines
+from gitreview.review.placement import place_lines
 from tests.rereview.programs import Program, content
 
 ROUNDS = 400

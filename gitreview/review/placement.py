@@ -1,0 +1,151 @@
+"""Where the lines that something was said about are now."""
+
+import re
+from collections.abc import Container, Iterable
+
+from gitreview.diff.landmarks import TELLING
+from gitreview.diff.linemap import LineMap
+from gitreview.diff.outline import Outline
+from gitreview.review.anchors import Span
+
+_WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
+_ALIKE = 0.6
+_COMPARISONS = 2500
+_NEAR = 12
+_IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
+
+
+def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
+    """None where the lines are gone, or it is in doubt which they are."""
+    old, new = lines.old.lines, lines.new.lines
+    selected = range(start - 1, end)
+    if end > len(old):
+        return None
+    if (j := lines.landmarks.place(start - 1, len(selected))) is not None:
+        return Span(j + 1, j + len(selected), edited=False)
+    followed = {i: j for i in selected if (j := lines.follow(i)) is not None}
+    shifts = {j - i for i, j in followed.items() if old[i]} or {j - i for i, j in followed.items()}
+    if len(shifts) == 1:
+        shift = shifts.pop()
+        if start + shift > 0 and new[start - 1 + shift : end + shift] == old[start - 1 : end]:
+            return Span(start + shift, end + shift, edited=False)
+    places = [j for i, j in followed.items() if old[i]]
+    related = bool(places)
+    for lost in _stretches(i for i in selected if i not in followed):
+        replacement, alike = _replacement(lines, lost)
+        places += replacement
+        related |= alike
+    if not places:
+        return None
+    first, last = _main_cluster(sorted(places), len(selected))
+    return Span(first + 1, last + 1, edited=True, related=related)
+
+
+def map_across(home: LineMap, other: Outline, held_before: Container[bytes]) -> LineMap:
+    """From the old content to another file. Only lines that left one for the other count."""
+    stayed, is_import = home.new.counts, re.compile(_IMPORT).match
+    return LineMap(
+        home.old, other, lambda line: not (line in stayed or line in held_before or is_import(line))
+    )
+
+
+def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
+    """In another file, where a position alone says nothing."""
+    selected = lines.old.lines[start - 1 : end]
+    if not lines.landmarks.runs or all(re.match(_IMPORT, line) for line in selected if line):
+        return None
+    span = place_lines(lines, start, end)
+    return span if span and span.related else None
+
+
+def traces(lines: LineMap, start: int, end: int) -> list[bytes]:
+    """Lines around a selection that left the file. Wherever it moved to has some of them."""
+    old, counts = lines.old.lines, lines.new.counts
+    lost = next((i for i in range(start - 1, min(end, len(old))) if lines.follow(i) is None), None)
+    if lost is None:
+        return []
+    gap = lines.landmarks.gap(lost)
+    near = range(max(gap.top + 1, lost - _NEAR), min(gap.bottom, lost + _NEAR + 1))
+    gone = [
+        line for line in {old[i] for i in near} if not (line in counts or re.match(_IMPORT, line))
+    ]
+    return gone if is_trace_enough(gone) else []
+
+
+def is_trace_enough(lines: Iterable[bytes]) -> bool:
+    return sum(map(len, lines)) >= TELLING // 2
+
+
+def _stretches(numbers: Iterable[int]) -> list[range]:
+    stretches: list[range] = []
+    for number in numbers:
+        joins = stretches and stretches[-1].stop == number
+        stretches.append(range(stretches.pop().start if joins else number, number + 1))
+    return stretches
+
+
+def _main_cluster(places: list[int], selected: int) -> tuple[int, int]:
+    """Where a selection was torn apart, the part that kept most of it."""
+    clusters = [[places[0]]]
+    for place in places[1:]:
+        if place - clusters[-1][-1] > 3 * selected + 20:
+            clusters.append([])
+        clusters[-1].append(place)
+    main = max(clusters, key=len)
+    return main[0], main[-1]
+
+
+def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
+    """The new lines that stand where some lost ones stood, and whether they resemble them."""
+    old, new = lines.old.lines, lines.new.lines
+    olds, news = lines.rewritten(lost)
+    wanted = [i for i in lost if old[i]]
+    olds, news = [i for i in olds if old[i]], [j for j in news if new[j]]
+    if not wanted or not news:
+        return [], False
+    texts = {old[i] for i in wanted}
+    if len(olds) == len(news) == 1 and new[news[0]] not in texts:
+        one, other = old[olds[0]], new[news[0]]
+        return news, one in other or len(one) < TELLING // 2 or bool(_alike({0: one}, {0: other}))
+    if len(olds) * len(news) <= _COMPARISONS:
+        alike = _alike({i: old[i] for i in olds}, {j: new[j] for j in news})
+        # An equal line that was not followed is a look-alike, and nothing to point at.
+        if found := [alike[i] for i in wanted if i in alike and new[alike[i]] not in texts]:
+            return found, True
+        above = max((i for i in alike if i < lost.start), default=-1)
+        below = min((i for i in alike if i >= lost.stop), default=len(old))
+        olds = [i for i in olds if above < i < below]
+        news = [j for j in news if alike.get(above, -1) < j < alike.get(below, len(new))]
+    news = lines.in_same_block(wanted[0], news)
+    if any(new[j] in texts for j in news):
+        return [], False
+    if len(olds) == len(news) <= 3 * len(wanted):
+        return [j for i, j in zip(olds, news, strict=True) if i in lost], False
+    in_proportion = len(olds) <= 2 * len(wanted) + 1 and len(news) <= 3 * len(olds) + 20
+    return news if in_proportion else [], False
+
+
+def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
+    """Pairs of lines that each resemble the other more than they do any third."""
+    words = {text: set(_WORD.findall(text[:400])) for text in (*olds.values(), *news.values())}
+    sizes = {text: sum(map(len, found)) for text, found in words.items()}
+    scored = []
+    for i, one in olds.items():
+        for j, other in news.items():
+            score = 2 * sum(map(len, words[one] & words[other])) / (sizes[one] + sizes[other])
+            if score >= _ALIKE or (len(one) > 2 and other.startswith(one)):
+                scored.append((score, i, j))
+    best_old: dict[int, list[tuple[float, int]]] = {}
+    best_new: dict[int, list[tuple[float, int]]] = {}
+    for score, i, j in sorted(scored, reverse=True):
+        best_old.setdefault(i, []).append((score, j))
+        best_new.setdefault(j, []).append((score, i))
+    return {
+        i: match
+        for i in best_old
+        if (match := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[match]) == i
+    }
+
+
+def _clear_winner(ranked: list[tuple[float, int]]) -> int | None:
+    return ranked[0][1] if len(ranked) == 1 or ranked[0][0] > ranked[1][0] else None
