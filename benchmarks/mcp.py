@@ -4,10 +4,12 @@ import contextlib
 import json
 import subprocess
 import time
-from datetime import datetime
 from functools import partial
 
 from benchmarks.harness import ADIFF, timed
+from gitreview.actions import comments
+from gitreview.actions.anchoring import Selection, make_anchor
+from gitreview.actions.session import Address, open_session
 
 TARGET = 0.2  # on the 10-file branch
 EVERY_SIZE = ["review_status", "get_diff", "get_comments", "reply_comment", "add_comment"]
@@ -110,14 +112,14 @@ def start(fixture):
 
 
 def wake_up(fixture, server):
-    """From the moment that the comment is written, by its own time stamp, to the agent's answer."""
+    """From the moment that the reviewer's comment is stored to the agent's answer."""
     status = server.call("review_status")
     server.start("wait_for_feedback", since_epoch=status["feedback_epoch"])
-    file = status["files_changed"][0]["path"]
-    sending = [ADIFF, "comment", "send", "--file", file, "--start", "1", "--body", "Why?"]
-    with subprocess.Popen(sending, cwd=fixture.path, stdout=subprocess.PIPE) as reviewer:
-        server.result()
-        woken = time.time()
-        sent = json.loads(reviewer.stdout.read())["batch"]
+    with contextlib.closing(open_session(Address(worktree=str(fixture.path)))) as reviewer:
+        anchor = make_anchor(reviewer, Selection(status["files_changed"][0]["path"], 1))
+        reviewer.reload_review()
+        time.sleep(0.1)
+        comments.send(reviewer, "Why?", anchor)
+        seconds = timed(server.result)
     fixture.reset()
-    return woken - datetime.fromisoformat(sent["at"]).timestamp()
+    return seconds

@@ -156,3 +156,18 @@ def test_a_teammates_words_are_untrusted_and_no_work_until_accepted(repo, agent,
     repo.adiff("comment accept --id", theirs)
     woken = agent.wait_for_feedback(since_epoch=1)["comments"][0]
     assert (woken["id"], woken["needs_answer"]) == (theirs, True)
+
+
+def test_calls_made_all_at_once_lose_nothing(repo, agent):
+    repo.write({"loose.py": numbered(5)})
+    calls = [
+        agent.start(tool, **arguments)
+        for number in range(15)
+        for tool, arguments in [
+            ("add_comment", {"file": "loose.py", "line": 1, "body": str(number)}),
+            ("get_comments", {}),
+            ("review_status", {}),
+        ]
+    ]
+    added = [agent.result(call).get("id") for call in calls][::3]
+    assert sorted(thread["id"] for thread in repo.threads()) == sorted(added)

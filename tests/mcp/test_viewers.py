@@ -163,3 +163,16 @@ def test_a_viewer_elsewhere_is_followed_by_name_or_port(repo, library, view, con
     viewers(agent, 1)
     assert [each["body"] for each in agent.comments()] == ["Still here"]
     assert agent.refused("focus", file="lib.py")["type"] == "NoViewer"
+
+
+def test_focus_opens_a_pull_request_which_calls_then_act_on(clone, pull, view, connect):
+    pull.say("Please look at the retries.")
+    agent, viewer = connect(clone), view(clone)
+    viewers(agent)
+    assert agent.focus(review="pr:1")["review"] == "pr:1"
+    viewer.see("Please look at the retries.")
+    assert agent.get_pr()["number"] == 1
+    draft = agent.add_comment(file="api.py", line=40, body="Unbounded", as_human=True)
+    assert draft["stored_as"] == "draft"
+    agent.focus(id=draft["id"])
+    viewer.see("changed 40", "Unbounded")
