@@ -105,8 +105,10 @@ def find(session: Session, prefix: str, review: Review | None = None) -> Draft:
         return drafts[matches[0]]
     if len(matches) == 1:
         problem = f"Draft {matches[0]} is already on the pull request, and is changed there."
+    elif matches:
+        problem = f"{prefix} begins the ids of {len(matches)} drafts."
     else:
-        problem = f"{prefix[:40]} begins the ids of {len(matches) or 'no'} drafts."
+        problem = f"There is no draft {prefix[:40]}."
     raise UnknownDraft(
         problem,
         f"Run {session.command('draft', 'list')} for the ids, "

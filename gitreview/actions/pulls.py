@@ -112,7 +112,7 @@ def _branch_pull(session: Session, client: "Client") -> PullAddress:
             break
     if len(found) == 1:
         return PullAddress(client.repository, found[0].number)
-    known = [str(pull.number) for pull in (found or candidates)[:8]]
+    known = [str(pull.number) for pull in found[:8]]
     earlier = None if found else pull_names.cached_snapshot(session)
     if earlier and earlier.address.repository == client.repository:
         # It has been closed since, which the cache must learn before the name is used again.

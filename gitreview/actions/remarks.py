@@ -128,8 +128,9 @@ def _find(
     matches = comments.ids_starting(prefix, threads)
     if len(matches) != 1:
         raise UnknownRemark(
-            f"{prefix[:40]} begins the ids of {len(matches) or 'no'} remarks "
-            f"on pull request {snapshot.pull.number}.",
+            f"{prefix} begins the ids of {len(matches)} remarks."
+            if matches
+            else f"Pull request {snapshot.pull.number} has no remark {prefix[:40]}.",
             f"Run {session.command('remark', 'list')} for the ids.",
             known=matches or nearest(prefix, threads),
         )

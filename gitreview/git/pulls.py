@@ -34,8 +34,13 @@ def addresses(repo: Repository, remote: str) -> list[str]:
 
 def has_whole(repo: Repository, *commits: str) -> bool:
     """Whether the commits are here with all that they refer to."""
-    walk = ("rev-list", "--objects", "--quiet", "--missing=allow-promisor", *commits)
-    return _looking(repo).start(*walk, "--not", "--all").result().code == 0
+    # With --missing, newer versions of git pass over a named commit that is itself absent.
+    walks = ["--no-walk"], ["--objects", "--missing=allow-promisor"]
+    return all(
+        _looking(repo).start("rev-list", "--quiet", *how, *commits, "--not", "--all").result().code
+        == 0
+        for how in walks
+    )
 
 
 def fetch(

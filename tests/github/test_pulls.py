@@ -157,7 +157,8 @@ def test_two_forks_call_their_branch_main(home, project, clone, how):
     write_drafts(clone, ("For the first.", "api.py", 10))
     write_drafts(clone, ("Before the checkout.", "api.py", 10), view="pr:2")
     assert held(clone, None) == []
-    assert clone.refused("draft send --body Hello.")["type"] == "NoPullRequest"
+    error = clone.refused("draft send --body Hello.")
+    assert (error["type"], error["known"]) == ("NoPullRequest", []), "my main is neither of them"
 
     for step in [*CHECKOUTS[how](fork), "checkout theirs"]:
         clone.git(*step.split())
