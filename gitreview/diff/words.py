@@ -36,8 +36,14 @@ def pair_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
 
 
 def changed_words(old: str, new: str) -> tuple[Ranges, Ranges]:
-    """The ranges of each line that the other lacks."""
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    """The ranges of each line that the other lacks. Indentation counts only on its own."""
+    before, after = _TOKEN.findall(old.lstrip()), _TOKEN.findall(new.lstrip())
+    old_indent, new_indent = len(old) - len(old.lstrip()), len(new) - len(new.lstrip())
+    if before == after:
+        shared = min(old_indent, new_indent)
+        return [(shared, old_indent)] * (old_indent > shared), [(shared, new_indent)] * (
+            new_indent > shared
+        )
     head = _common(before, after)
     foot = _common(before[head:][::-1], after[head:][::-1])
     start = sum(map(len, before[:head]))
@@ -48,8 +54,8 @@ def changed_words(old: str, new: str) -> tuple[Ranges, Ranges]:
         # A lone space or comma between two changes reads better as part of one change.
         kept = [(a, b, n) for a, b, n in blocks if _worth_keeping("".join(before[a : a + n]))]
     return (
-        _between(before, [(a, n) for a, _, n in kept], start),
-        _between(after, [(b, n) for _, b, n in kept], start),
+        _between(before, [(a, n) for a, _, n in kept], old_indent + start),
+        _between(after, [(b, n) for _, b, n in kept], new_indent + start),
     )
 
 
@@ -76,7 +82,12 @@ def _between(tokens: list[str], kept: list[tuple[int, int]], offset: int) -> Ran
 
 def _words(text: str) -> tuple[frozenset[str], int]:
     words = frozenset(word for word in _TOKEN.findall(text[:_LONGEST_COMPARED]) if word.strip())
-    return words, sum(map(len, words))
+    return words, _weight(words)
+
+
+def _weight(words: frozenset[str]) -> int:
+    """One long name does not make two lines alike."""
+    return sum(min(len(word), 5) for word in words)
 
 
 def _align(
@@ -89,7 +100,7 @@ def _align(
         above, row = best[i], best[i + 1]
         for j, (others, other_size) in enumerate(new):
             both = size + other_size
-            likeness = 2 * sum(map(len, words & others)) / both if both else _ALIKE
+            likeness = 2 * _weight(words & others) / both if both else _ALIKE
             paired = above[j] + likeness if likeness >= (_ALIKE / 2 if alone else _ALIKE) else 0
             row[j + 1] = max(paired, above[j + 1], row[j])
     pairs: list[tuple[int, int]] = []

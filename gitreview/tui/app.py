@@ -1,12 +1,18 @@
 """Starting the viewer. Git is already at work while the drawing code loads."""
 
-import contextlib
 import os
+import sys
 import threading
+from contextlib import closing, suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
 from gitreview.actions.session import Address, Session, open_session
-from gitreview.errors import BadOption
+from gitreview.errors import BadOption, UnknownBase
 from gitreview.tui.terminal.device import KEYBOARD, SCREEN, Device
+
+if TYPE_CHECKING:
+    from gitreview.tui.state import Tab
 
 
 def run(address: Address) -> None:
@@ -16,19 +22,25 @@ def run(address: Address) -> None:
             "Run `adiff` in a terminal. From a program, `adiff review pane` opens it in a pane, "
             "and `adiff describe` lists the commands that answer in JSON.",
         )
-    with (
-        contextlib.closing(open_session(address)) as session,
-        contextlib.closing(Device()) as device,
-    ):
-        head_start = threading.Thread(target=_read_diff, args=(session,), daemon=True)
-        head_start.start()
-        from gitreview.tui.loop import Loop
-
+    sys.setswitchinterval(0.0003)  # a busy thread must not keep a key, or git's next step, waiting
+    with closing(open_session(address)) as session, closing(Device()) as device:
+        first: SimpleQueue[Tab | Exception] = SimpleQueue()
+        threading.Thread(target=_open, args=(session, first), daemon=True).start()
         device.prepare()
-        head_start.join()
-        Loop(session, device).run()
+        from gitreview.tui.loop import Loop, read_preferences
+
+        preferences = read_preferences()
+        if isinstance(tab := first.get(), Exception):
+            raise tab
+        Loop(tab, preferences, device).run()
 
 
-def _read_diff(session: Session) -> None:
-    with contextlib.suppress(Exception):  # it is met again, where it can be shown
-        _ = session.diff.files
+def _open(session: Session, first: "SimpleQueue[Tab | Exception]") -> None:
+    try:
+        with suppress(UnknownBase):  # what that means is for `first_tab` to say
+            _ = session.diff.files
+        from gitreview.tui.refresh import first_tab
+
+        first.put(first_tab(session))
+    except Exception as error:
+        first.put(error)

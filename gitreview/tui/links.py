@@ -56,7 +56,7 @@ class Links:
                 self._watcher.stop()
             post = self._workers.post
             self._watcher = Watcher(
-                tab.session, watched, lambda code: post(partial(_stale, tab, code))
+                tab.session, watched, lambda code: post(partial(tab.go_stale, code=code))
             )
 
     def patience(self) -> float | None:
@@ -72,7 +72,7 @@ class Links:
         for request in self._link.requests() if self._link and self._link in ready else ():
             self._serve(request)
         for each in rung:
-            _stale(each, False)
+            each.go_stale(code=False)
         return bool(rung)
 
     def _publish(self) -> None:
@@ -114,10 +114,3 @@ class Links:
         for bell, tab in self.bells.items():
             bell.close()
             tab.session.close()
-
-
-def _stale(tab: Tab, code: bool) -> None:
-    tab.home.is_stale = True
-    if tab.review:
-        tab.review.talk_is_stale = True
-        tab.review.diff_is_stale |= code

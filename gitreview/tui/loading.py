@@ -80,9 +80,11 @@ def snapshot(session: Session, before: Snapshot | None, guide_id: str | None) ->
 def _readings(
     session: Session, marked: bool
 ) -> tuple[dict[str, reading.FileReading], dict[str, list[str]]]:
+    if not marked:
+        return {c.path: reading.FileReading(c, "unread") for c in session.diff.files}, {}
     others = {
         path: [_reader_name(each) for each in found if not (each.mine and each.voice == "reviewer")]
-        for path, found in (reading.readers(session) if marked else {}).items()
+        for path, found in reading.readers(session).items()
     }
     return reading.readings(session), others
 
@@ -132,7 +134,9 @@ def content(session: Session, key: ContentKey) -> Content:
         known = " → ".join(_size(sizes[blob]) for blob in blobs if blob in sizes)
         why = f"No lines to show. Size: {known}." if known else "This clone lacks its content."
         return Content(change, since=bool(key.since), unshown=why)
-    return Content(change, *sides, diff.hunks(shown), since=bool(key.since))
+    loaded = Content(change, *sides, diff.hunks(shown), since=bool(key.since))
+    loaded.pair_large_edits()
+    return loaded
 
 
 def _size(count: int) -> str:

@@ -5,18 +5,16 @@ import gc
 import os
 import select
 import signal
-import sys
 import time
 from collections import deque
 from functools import partial
 
-from gitreview.actions.preferences import list_preferences
-from gitreview.actions.session import Session
+from gitreview.actions.preferences import Preference, list_preferences
 from gitreview.errors import ReviewError
-from gitreview.tui import refresh, update
+from gitreview.tui import update
 from gitreview.tui.commands import composing, keymap, outside
 from gitreview.tui.links import Links
-from gitreview.tui.state import State
+from gitreview.tui.state import State, Tab
 from gitreview.tui.terminal.device import KEYBOARD, Device
 from gitreview.tui.terminal.keys import Background, Decoder, Input, Key, Mouse, Paste
 from gitreview.tui.terminal.painter import Painter
@@ -29,13 +27,15 @@ _FRAME_SECONDS = 0.03  # a burst of keys is painted at least this often
 _NEVER_HELD = ("quit", "suspend")
 
 
+def read_preferences() -> list[Preference]:
+    return list_preferences(keymap.DEFAULTS)
+
+
 class Loop:
-    def __init__(self, session: Session, device: Device) -> None:
+    def __init__(self, tab: Tab, preferences: list[Preference], device: Device) -> None:
         self.device = device
-        self.state = State(
-            refresh.first_tab(session), list_preferences(keymap.DEFAULTS), device.size()
-        )
         self.workers = Workers()
+        self.state = State(tab, preferences, device.size(), self.workers.post)
         self.links = Links(self.state, self.workers)
         self.decoder = Decoder(device.name_sequence)
         self.typed: deque[Key | Paste | Mouse] = deque()
@@ -52,9 +52,9 @@ class Loop:
             update.settle(self.state)
             self._paint()
             self.links.meet_agents()
-            gc.freeze()
-            gc.set_threshold(20_000)
-            sys.setswitchinterval(0.0005)  # so that a busy worker cannot keep a key waiting
+            gc.collect()
+            gc.freeze()  # later collections are short, since they skip the modules
+            gc.set_threshold(2_000, 5, 5)
             while not self.state.done:
                 self._start_work()
                 if self._wait():
@@ -97,6 +97,8 @@ class Loop:
         """Until something happens. Says whether anything did."""
         state, now = self.state, time.monotonic()
         ends = [shown.until - time.time() for shown in (state.notice, state.activity) if shown]
+        if state.wake_at:
+            ends.append(state.wake_at - time.time())
         if self.typed:
             ends.append(self.last_handled + _LONGEST_HOLD - now if self._holds_keys() else 0)
         if (patience := self.decoder.patience) is not None:

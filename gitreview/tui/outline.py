@@ -48,17 +48,22 @@ def listed_files(state: State, review: Review) -> list[str]:
     return [path for path in snapshot.files if path not in hidden]
 
 
-def pages(state: State, review: Review) -> list[PageKey]:
-    keys = [OVERVIEW] if has_overview(review) else []
+def pages(review: Review) -> list[PageKey]:
+    """In the order that they are stepped through, whichever folders are closed."""
     if (shown := guide(review)) and review.key.kind != "file":
-        return keys + [PageKey("stop", stop.id) for stop in shown.stops]
-    return keys + [PageKey("file", path) for path in listed_files(state, review)]
+        return [OVERVIEW, *(PageKey("stop", stop.id) for stop in shown.stops)]
+    return review.order
 
 
-def neighbour(state: State, review: Review, step: int) -> PageKey | None:
-    keys = pages(state, review)
+def neighbour(review: Review, step: int) -> PageKey | None:
+    keys = pages(review)
     at = keys.index(review.key) + step if review.key in keys else 0
     return keys[at] if 0 <= at < len(keys) else None
+
+
+def file_order(state: State, review: Review) -> list[PageKey]:
+    files = (PageKey("file", path) for path in listed_files(state, review))
+    return [OVERVIEW, *files] if has_overview(review) else list(files)
 
 
 def is_read(review: Review, key: PageKey) -> bool:

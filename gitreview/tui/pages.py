@@ -28,6 +28,7 @@ from gitreview.tui.talks import Place, Talk
 
 _AROUND_A_THREAD = 2
 _NARROWEST_SPLIT = 70
+_MOST_FILES_A_PAGE = 25  # the rest are only named
 
 
 def content_keys(review: Review, key: PageKey) -> dict[str, ContentKey]:
@@ -36,7 +37,8 @@ def content_keys(review: Review, key: PageKey) -> dict[str, ContentKey]:
     if key.kind == "plain":
         return {key.name: ContentKey(review.plain_files[key.name], unfolded=True)}
     if stop := _stop(review, key):
-        paths = [block.path for block in stop.blocks if isinstance(block, Place)]
+        spans = (block for block in stop.blocks if isinstance(block, Place))
+        paths = list(dict.fromkeys(span.path for span in spans))[:_MOST_FILES_A_PAGE]
     else:
         paths = [key.name] if key.kind == "file" else []
     found = {}
@@ -82,12 +84,19 @@ def rebuild(state: State, review: Review) -> None:
     if is_new:
         page.shape = shape
         _start_at_first_change(pane)
+        if (left := review.left_at.pop(review.key, None)) and left.start:
+            pane.jump(pane.find_line(left.path, left.side, left.start) or 0)
         return
     was, pane.cursor = _find_again(pane, rows, pane.cursor, moves)
     if pane.anchor is not None:
         pane.anchor = _find_again(pane, rows, pane.anchor, moves)[1]
-    # Only what the reader did may move the cursor's line, to make use of the room below.
-    pane.put_cursor_at(lines.get(was, 0), fill=page.shape != shape)
+    # The cursor's line moves only for what the reader did, or so that a short page stays in sight.
+    is_short = (
+        not moves
+        and len(pane.rows) <= pane.height
+        and sum(map(pane.measure, pane.rows)) <= pane.height
+    )
+    pane.put_cursor_at(lines.get(was, 0), fill=page.shape != shape or is_short)
     page.shape = shape
 
 
@@ -127,6 +136,7 @@ def _find_again(
     pane: Pane, rows: list[Row], index: int, moves: dict[tuple[str, Side], list[Edit]]
 ) -> tuple[int, int]:
     """The old and new index of a row; if it is gone, of the nearest one above it."""
+    was_new_comment = isinstance(first := rows[index], Box) and not first.continues
     for was in range(index, max(index - 50, -1), -1):
         row = rows[was]
         found: int | None
@@ -136,7 +146,7 @@ def _find_again(
             number = row.number(side) if isinstance(row, Code) else row.start + 1
             found = pane.find_line(path, side, follow(moves.get((path, side), []), number))
         elif isinstance(row, Card):
-            found = pane.find_card(row.talk.id)
+            found = None if was_new_comment else pane.find_card(row.talk.id)
         else:
             found = pane.rows.index(row) if row in pane.rows[:-1] else None
         if found is not None:
@@ -181,7 +191,7 @@ class _Builder:
         rows: list[Row] = [Prose("", stop.title)]
         blocks = list(stop.blocks)
         if blocks and isinstance(first := blocks[0], str):
-            rows, blocks = [Prose(first, stop.title)], blocks[1:]
+            rows, blocks = [Prose(first)], blocks[1:]
         while blocks:
             block = blocks.pop(0)
             if isinstance(block, str):
@@ -203,7 +213,7 @@ class _Builder:
             talks = [t for t in talks if t.place.start and t.stop in ("", self.review.key.name)]
         if content is None or content.folded:
             reason = content.folded if content else snapshot.folded.get(path)
-            fold = Fold(path, reason) if reason else Note("This file is not in the diff.")
+            fold = Fold(path, reason) if reason else Note("{open} on its name shows this file.")
             return [fold, *self._cards(talks if spans is None else [])]
         edits = content.shown_edits(self.state.on("whitespace"))
         notes = _notes(content, edits)
@@ -266,7 +276,7 @@ class _Builder:
             rows.append(Card(talk, under))
             if self.box_is_due and self.target and self.target.talk == talk.id:
                 self.box_is_due = False
-                rows.append(Box(under))
+                rows.append(Box(under, continues=True))
         return rows
 
 

@@ -15,7 +15,7 @@ from gitreview.tui.text.highlight import Colours
 
 T = TypeVar("T")
 Loaded = tuple[Snapshot, dict[ContentKey, Content], dict[str, Unsent]]
-_KEPT_CONTENTS, _KEPT_PAGES = 12, 24
+_KEPT_CONTENTS, _KEPT_PAGES = 6, 4
 _COLOURED_AHEAD, _COLOURED_AT_ONCE = 200, 400  # lines
 
 
@@ -111,7 +111,9 @@ def write(
 
 def catch_up(state: State, review: Review) -> None:
     """Start a reload if one is due. One that ends at a bad moment is dropped, and done again."""
-    whole = review.diff_is_stale and not review.paused
+    whole, began = review.diff_is_stale and not review.paused, state.now
+    if whole and began < review.rest.until:
+        whole, state.wake_at = False, review.rest.until
     if review.reloading or review.must_hold_still or not (whole or review.talk_is_stale):
         return
     before, writes, typed = review.snapshot, review.writes, dict(review.unsent)
@@ -145,6 +147,12 @@ def catch_up(state: State, review: Review) -> None:
             review.diff_is_stale |= whole
             review.talk_is_stale = True
             return
+        if loaded[0].session.key != before.session.key:  # another branch was checked out
+            if state.tab.review is review:
+                open_review(state, before.session.address, leave_trail=False)
+            return
+        if whole:
+            review.rest.note(began, changed=loaded[0].files != before.files)
         review.contents.update(loaded[1])
         review.unsent = loaded[2]
         take(state, review, loaded[0])
@@ -158,6 +166,7 @@ def catch_up(state: State, review: Review) -> None:
 
 def take(state: State, review: Review, snapshot: Snapshot) -> None:
     before, review.snapshot = review.snapshot, snapshot
+    review.attended &= snapshot.talks == before.talks
     review.diff_is_stale |= snapshot.session is before.session and snapshot.base != before.base
     if snapshot.guide and not before.guide:
         state.say(f"The agent published a reading order. {state.key_of('layers')} shows it.")
@@ -193,8 +202,9 @@ def _leave_file(state: State, review: Review, before: Snapshot) -> None:
 def fetch_contents(state: State, review: Review) -> None:
     """Those of this page, then of the pages on either side, so that going there takes no time."""
     here = list(pages.content_keys(review, review.key).values())
-    around = [outline.neighbour(state, review, step) for step in (1, -1)]
+    around = [outline.neighbour(review, step) for step in (1, -1)]
     near = [key for page in around if page for key in pages.content_keys(review, page).values()]
+    near = near[:4]
     for key in here + near:
         if key in review.contents:
             review.contents[key] = review.contents.pop(key)
@@ -206,7 +216,7 @@ def fetch_contents(state: State, review: Review) -> None:
     del review.pages[review.key]
     review.pages[review.key] = page
     for old in list(review.pages)[:-_KEPT_PAGES]:
-        del review.pages[old]
+        review.left_at[old] = review.pages.pop(old).place()
 
 
 def _fetch_content(state: State, review: Review, key: ContentKey) -> None:
@@ -230,7 +240,7 @@ def fetch_colour(state: State, review: Review) -> None:
             wanted[row.content.new.colours] = max(row.new, wanted.get(row.content.new.colours, 0))
             if row.old and (row.edit or state.on("split")):
                 wanted[row.content.old.colours] = row.old
-    following = outline.neighbour(state, review, 1)
+    following = outline.neighbour(review, 1)
     for key in pages.content_keys(review, following).values() if following else ():
         if (content := review.contents.get(key)) and content.edits:
             wanted.setdefault(content.new.colours, content.edits[0][3])
@@ -251,8 +261,11 @@ def catch_up_home(state: State, tab: Tab) -> None:
     home = tab.home
     if home.reloading or not home.is_stale:
         return
+    if home.branches is not None and state.now < home.rest.until:
+        state.wake_at = home.rest.until
+        return
     home.reloading, home.is_stale = True, False
-    everything = home.everything
+    everything, began = home.everything, state.now
 
     def read() -> list[Entry]:
         from gitreview.tui import entries
@@ -260,16 +273,13 @@ def catch_up_home(state: State, tab: Tab) -> None:
         return entries.branches(tab.session, everything)
 
     def done(entries: list[Entry]) -> None:
-        home.reloading, home.branches = False, entries
+        home.reloading = False
+        home.rest.note(began, changed=entries != home.branches)
+        if everything == home.everything:
+            home.branches = entries
 
     def failed(error: Exception) -> None:
         done(home.branches or [])
         state.complain(error)
 
-    state.later(
-        read,
-        done,
-        lane="slow",
-        failed=failed,
-        holds_keys=home.branches is None,
-    )
+    state.later(read, done, lane="slow", failed=failed)

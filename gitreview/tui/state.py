@@ -10,14 +10,14 @@ from msgspec import Struct
 from gitreview.actions.preferences import Preference
 from gitreview.actions.session import Address, Session
 from gitreview.diff.files import FileChange
-from gitreview.errors import as_review_error
+from gitreview.errors import ReviewError, as_review_error
 from gitreview.review.values import Side
 from gitreview.tui.dialogs import Dialog, Listing
 from gitreview.tui.diffs.content import Content
 from gitreview.tui.diffs.pane import Pane
-from gitreview.tui.diffs.rows import Window
+from gitreview.tui.diffs.rows import Code, Window
 from gitreview.tui.snapshot import ContentKey, Entry, Snapshot, Target, Unsent
-from gitreview.tui.talks import Talk
+from gitreview.tui.talks import Place, Talk
 from gitreview.tui.terminal.device import Device
 from gitreview.tui.text.editor import Editor
 from gitreview.tui.tree import Node
@@ -60,6 +60,14 @@ class Page:
         self.shape: object = None  # the part of that which the reader chose
         self.ready = False
 
+    def place(self) -> Place:
+        """The cursor's line: all that is kept of a page that was left long ago."""
+        above = (row for row in self.pane.rows[self.pane.cursor :: -1] if isinstance(row, Code))
+        row = next(above, None)
+        if row is None:
+            return Place()
+        return Place(row.content.path, "new" if row.new else "old", row.new or row.old)
+
     def open(self, path: str, window: Window) -> None:
         self.opened.setdefault(path, []).append(window)
         self.openings += 1
@@ -89,6 +97,18 @@ class Undo(Struct):
     text: Unsent | None = None
 
 
+class Rest(Struct):
+    """Paces reloads that find nothing new, as when a build keeps writing files."""
+
+    until: float = 0
+    in_vain: int = 0
+
+    def note(self, began: float, *, changed: bool) -> None:
+        now = time.time()
+        self.in_vain = 0 if changed or began > self.until + 1 else self.in_vain + 1
+        self.until = now + (min(4 * (now - began), 2) if self.in_vain > 2 else 0)
+
+
 class Review:
     """One review on screen."""
 
@@ -100,13 +120,16 @@ class Review:
         self.key = OVERVIEW
         self.pages: dict[PageKey, Page] = {}
         self.contents: dict[ContentKey, Content] = {}  # the most recently used last
+        self.left_at: dict[PageKey, Place] = {}
         self.plain_files: dict[str, FileChange] = {}
         self.asked: set[object] = set()  # for what a worker is still fetching
         self.goal: Callable[[Pane], int | None] | None = None  # where to go once the page is ready
         self.focus: Focus = "diff"
         self.tree, self.panel = Listing(), Listing()
         self.tree_from: object = None
+        self.order: list[PageKey] = []
         self.branches: list[Branch] = []
+        self.branch_of: dict[PageKey | None, int] = {}
         self.panel_rows: list[str | Talk] = []
         self.closed: set[str] = set()  # folders
         self.unfolded: set[str] = set()  # files that start folded, and settled threads
@@ -119,6 +142,8 @@ class Review:
         self.search: Search | None = None
         self.undo: list[Undo] = []
         self.diff_is_stale = self.talk_is_stale = self.reloading = False
+        self.rest = Rest()
+        self.attended = False  # a key has been pressed since the threads last changed
         self.writes = 0
         self.asked_github = False
         self.kept: dict[str, Unsent] = {}  # as it is on disk
@@ -152,6 +177,7 @@ class Home:
         self.pulls_note = ""
         self.listing = Listing()
         self.chosen: Address | None = None  # the cursor stays on it as the order changes
+        self.rest = Rest()
         self.filter = Editor()
         self.filtering = False
         self.everything = False  # also branches with no worktree and no review
@@ -179,6 +205,13 @@ class Tab:
         self.reviews: dict[object, Review] = {}  # left, and kept for coming back to
         self.trail: list[Trail] = []
 
+    def go_stale(self, *, code: bool) -> None:
+        """The review has changed, and with `code` the diff may have too."""
+        self.home.is_stale = True
+        if self.review:
+            self.review.talk_is_stale = True
+            self.review.diff_is_stale |= code
+
 
 class Notice(Struct):
     text: str
@@ -187,7 +220,13 @@ class Notice(Struct):
 
 
 class State:
-    def __init__(self, tab: Tab, preferences: list[Preference], size: tuple[int, int]) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        preferences: list[Preference],
+        size: tuple[int, int],
+        post: Callable[[Callable[[], None]], None],
+    ) -> None:
         self.tabs = [tab]
         self.tab = tab
         self.preferences = {each.name: each.value for each in preferences}
@@ -200,9 +239,11 @@ class State:
         self.activity: Notice | None = None
         self.busy = ""  # slow work that the reader is waiting for
         self.by_mouse = False
+        self.wake_at: float | None = None  # when a reload that is being put off is due
         self.jobs: list[Job] = []
         self.effects: list[Callable[[Device], object]] = []
         self.done = False
+        self.post = post  # from a worker: has the main thread run something
 
     @property
     def review(self) -> Review:
@@ -233,6 +274,8 @@ class State:
         self.notice = Notice(text, style, time.time() + seconds)
 
     def complain(self, error: Exception) -> None:
+        if os.environ.get("ADIFF_DEBUG") and not isinstance(error, ReviewError):
+            raise error  # for its traceback
         failure = as_review_error(error)
         self.busy = ""
         self.say(f"{failure.message} {failure.suggestion}", "removed")

@@ -60,7 +60,9 @@ def _patch_lines(session: Session, thread: Thread) -> tuple[bytes, ...]:
     for hunk in evidence(session, thread.anchor, thread.comment.commit):
         if lines or hunk.heading:
             lines.append(" ⋯ ".encode() + hunk.heading)
-        lines += [line for line in hunk.lines if line[:1] != b"\\"]
+        body = [line for line in hunk.lines if line[:1] != b"\\"]
+        changed = [at for at, line in enumerate(body) if line[:1] != b" "] or [0, len(body)]
+        lines += body[max(changed[0] - 1, 0) : changed[-1] + 2]  # the diff around it has the rest
     return tuple(lines)
 
 

@@ -17,6 +17,8 @@ from gitreview.tui.view.diff import DiffView
 
 def handle(state: State, event: Key | Paste | Mouse) -> None:
     state.by_mouse = isinstance(event, Mouse)
+    if state.tab.review:
+        state.tab.review.attended = True
     if isinstance(event, Mouse):
         mouse.handle(state, event)
         return
@@ -56,7 +58,7 @@ def _press(state: State, key: str) -> None:
 
 
 def settle(state: State) -> None:
-    state.now = time.time()
+    state.now, state.wake_at = time.time(), None
     if state.notice and state.notice.until <= state.now:
         state.notice = None
     if state.activity and state.activity.until <= state.now:
@@ -70,7 +72,7 @@ def settle(state: State) -> None:
 
 
 def is_loading(state: State) -> bool:
-    return state.tab.review is not None and not state.review.page.ready
+    return not state.review.page.ready if state.tab.review else state.tab.home.branches is None
 
 
 def _settle_home(state: State, tab: Tab) -> None:
@@ -100,9 +102,9 @@ def _settle_review(state: State, review: Review) -> None:
             index, review.goal = review.goal(pane), None
             pane.jump(pane.cursor if index is None else index)
         if review.composer and isinstance(pane.row, Box):
-            review.composer.editor.width = max(view.box_width(pane.row.under) - 4, 4)
+            review.composer.editor.width = max(view.box_width(pane.row) - 4, 4)
         pane.reveal(whole=not state.by_mouse)
-        if isinstance(pane.row, Card) and not state.dialog:
+        if isinstance(pane.row, Card) and review.attended and not state.dialog:
             talking.note_as_read(state, review, pane.row.talk)
         refresh.fetch_colour(state, review)
     _follow_with_lists(review, where)
@@ -124,22 +126,33 @@ def _settle_lists(state: State, review: Review) -> None:
         ids = [row.id if isinstance(row, Talk) else None for row in rows]
         if isinstance(was, Talk) and was.id in ids:
             review.panel.cursor = ids.index(was.id)
-    shown = review.key if state.on("hideReviewed") else outline.has_overview(review)
-    listed = (sources, snapshot.files, snapshot.read, snapshot.guide, set(review.closed), shown)
+    shown = state.on("hideReviewed") and review.key, outline.has_overview(review)
+    read = state.on("hideReviewed") and snapshot.read
+    listed = (
+        preferences,
+        review.layers,
+        snapshot.files,
+        read,
+        snapshot.guide,
+        set(review.closed),
+        shown,
+    )
     if listed != review.tree_from:
         review.tree_from, review.branches = listed, outline.branches(state, review)
+        review.branch_of = {branch.key: at for at, branch in enumerate(review.branches)}
+        review.order = outline.file_order(state, review)
 
 
 def _follow_with_lists(review: Review, where: layout.Layout) -> None:
     """Each list's cursor is on what the diff shows, unless it was moved there by hand."""
-    keys = [branch.key for branch in review.branches]
-    on_folder = review.tree.cursor < len(keys) and keys[review.tree.cursor] is None
-    if review.key in keys and not (review.focus == "files" and on_folder):
-        review.tree.cursor = keys.index(review.key)
+    branches = review.branches
+    on_folder = review.tree.cursor < len(branches) and branches[review.tree.cursor].key is None
+    if not (review.focus == "files" and on_folder):
+        review.tree.cursor = review.branch_of.get(review.key, review.tree.cursor)
     row, rows = review.pane.row, review.panel_rows
     if isinstance(row, Card) and row.talk in rows and review.page.ready:
         review.panel.cursor = rows.index(row.talk)
-    review.tree.reveal(len(keys), where.files.height - layout.TITLE_LINES if where.files else 1)
+    review.tree.reveal(len(branches), where.files.height - layout.TITLE_LINES if where.files else 1)
     review.panel.reveal(
         len(rows), where.threads.height - layout.TITLE_LINES if where.threads else 1
     )

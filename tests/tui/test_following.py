@@ -121,3 +121,38 @@ def test_home_lists_branches_by_whose_turn_it_is_and_keeps_up(repo, view, tmp_pa
     viewer.see("All read", "alpha")
     viewer.press("q")
     assert viewer.finish() == 0
+
+
+def test_an_answer_that_arrives_under_the_cursor_is_unread_until_a_key_is_pressed(repo, view):
+    id = repo.comment("Why?", "app.py", 10)
+    viewer = view(repo)
+    viewer.press("n")
+    viewer.see_cursor_on("Why?")
+    repo.adiff("comment answer --id", id, "--body", "Because.")
+    viewer.see("answered · new")
+    assert repo.threads()[0]["unread"]
+    viewer.press("a")
+    viewer.see_no("· new")
+
+
+def test_another_branch_that_is_checked_out_brings_its_own_review(repo, view):
+    viewer = view(repo)
+    viewer.press("c h a l f escape")
+    viewer.see("half typed")
+    repo.git("checkout", "-q", "-b", "other", "main")
+    repo.write({"other.py": "elsewhere\n"})
+    viewer.see("other → main", "+ elsewhere")
+    assert "half" not in viewer.text
+    repo.git("checkout", "-q", "feature")
+    viewer.see("feature → main")
+    viewer.press("n")
+    viewer.see_cursor_on("half typed")
+
+
+def test_a_change_that_was_read_and_then_dropped_is_shown(repo, view):
+    repo.adiff("file review --file app.py")
+    repo.write({"app.py": numbered(30)})
+    viewer = view(repo)
+    viewer.see("it has been dropped", "- changed 10", "+ line 10")
+    viewer.press("M")
+    viewer.see("+ new 1", "0/1 read")

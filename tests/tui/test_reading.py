@@ -187,8 +187,10 @@ def test_the_finder_and_the_tree_reach_any_file(repo, view):
 
 def test_the_code_has_a_hundred_columns_before_a_side_pane_has_any(tmp_path, view):
     line = "<" + "x" * 98 + ">"
-    viewer = view(branch(tmp_path, {"a.txt": "old\n"}, {"a.txt": line + "\n"}), size=(113, 30))
-    for width, has_tree, has_panel in [(120, False, False), (140, True, False), (200, True, True)]:
+    repo = branch(tmp_path, {"a.txt": "old\n"}, {"a.txt": line + "\n"})
+    repo.comment("Wide", "a.txt", 1)
+    viewer = view(repo, size=(113, 30))
+    for width, has_tree, has_panel in [(120, False, False), (140, True, True), (200, True, True)]:
         viewer.resize(width, 30)
         viewer.wait(lambda width=width: len(viewer.lines[2]) == width, "the new size")
         assert line in viewer.text

@@ -109,7 +109,7 @@ def test_a_resize_on_one_screen_holds_on_the_other_and_keeps_the_place(repo, vie
 @pytest.mark.parametrize("colours", ["truecolor", ""])
 def test_code_is_legible_on_any_background(commented_code, view, ground, colours):
     viewer = view(commented_code, background=ground, env={"COLORTERM": colours})
-    viewer.wait(lambda: "default" not in (viewer.cell("special").fg, viewer.cell("usual").fg))
+    viewer.wait(lambda: "default" not in (viewer.cell("def").fg, viewer.cell("usual").fg))
     assert viewer.cell("special").bg != viewer.cell("the special").bg != "default"
     for text in ("special", "the special", "usual", "the usual", "return", "'text'", "def"):
         cell = viewer.cell(text)

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import partial
+from itertools import zip_longest
 
 from gitreview.tui import outline
 from gitreview.tui.commands import selecting
@@ -19,7 +20,7 @@ _KEY = re.compile(
     r"(?:ctrl\+)?(?:alt\+)?(?:shift\+)?(?:\S|f\d\d?|space|enter|tab|escape|backspace|delete|insert"
     r"|up|down|left|right|home|end|pageup|pagedown)"
 )
-_HELP_COLUMN = 54
+_HELP_COLUMN = 57
 _TYPING_KEYS = {
     "ctrl+a ctrl+e": "Start and end of the line",
     "alt+b alt+f": "A word back and forward",
@@ -103,14 +104,15 @@ def _in_review(review: Review) -> dict[str, str]:
     named = {"open": "show"} if isinstance(row, Gap | Fold) else {}
     if any(talk.group == YOURS for talk in review.talks):
         named["next-answer"] = "next answer"
-    if any(talk.state in ("held", "draft") for talk in review.talks):
+    if snapshot.theirs or any(talk.state in ("held", "draft") for talk in review.talks):
         named["release"] = "send review" if snapshot.theirs else "send held"
     named |= comment | {"select": "select"}
     if not outline.is_read(review, review.key):
         named["mark-and-go"] = "read, next"
-    named |= {"next-file": "next file", "next-pane": "layers" if review.layers else "files"}
+    noun = "layer" if review.layers else "file"
+    named |= {"next-file": f"next {noun}", "next-pane": f"{noun}s"}
     if snapshot.guide:
-        named["layers"] = "files" if review.layers else "layers"
+        named["layers"] = "by file" if review.layers else "by layer"
     named |= {"next-change": "next change", "search": "search", "find-file": "find file"}
     return named | {"split": "split", "view": "commits", "back": "back"}
 
@@ -120,26 +122,24 @@ def _pairs(state: State, named: dict[str, str]) -> list[tuple[str, str]]:
 
 
 def show_help(state: State) -> None:
+    here = {"diff", "typing"} if state.tab.review else {"home"}
+    groups: list[list[Line]] = []
+    for title, commands in GROUPS.items():
+        rows = [(" ".join(state.keys[c.name][:2]), c.about) for c in commands if here & {*c.where}]
+        rows += _TYPING_KEYS.items() if title == "Typing" and rows else ()
+        listed = [[*fit([(safe(keys), "accent")], 18), (about, "")] for keys, about in rows]
+        groups += [[[(title, "bold")], *listed, []]] if rows else []
+
     def draw(width: int) -> list[Line]:
-        lines: list[Line] = []
-        for title, commands in GROUPS.items():
-            rows = [
-                (" ".join(state.keys[command.name][:2]), command.about)
-                for command in commands
-                if ("home" in command.where) or state.tab.review
-                if command.where != ("home",) or not state.tab.review
-            ]
-            rows += _TYPING_KEYS.items() if title == "Typing" and rows else ()
-            lines += [[(title, "bold")]] if rows else []
-            lines += [[*fit([(safe(keys), "accent")], 17), (about, "")] for keys, about in rows]
-            lines += [[]] if rows else []
-        count = max(width // _HELP_COLUMN, 1)
-        height = -(-len(lines) // count)
-        columns = [(lines + [[]] * height)[at * height : (at + 1) * height] for at in range(count)]
+        count, total, above = max(width // _HELP_COLUMN, 1), sum(map(len, groups)), 0
+        columns: list[list[Line]] = [[] for _ in range(count)]
+        for group in groups:
+            columns[(above + len(group) // 2) * count // total] += group
+            above += len(group)
         return [
-            [span for line in across for span in fit(line, width // count)]
-            for across in zip(*columns, strict=True)
-        ]
+            [span for line in across for span in fit(line or [], width // count)]
+            for across in zip_longest(*columns)
+        ][:-1]
 
     state.dialog = Sheet("Keys", draw, width=_HELP_COLUMN * (3 if state.tab.review else 1) + 4)
 

@@ -76,7 +76,7 @@ def _in_diff(state: State, review: Review, rect: Rect, event: Mouse) -> None:
     if event.action in _WHEEL:
         pane.wheel(_WHEEL[event.action] * _LINES_A_NOTCH)
     elif event.action in ("left", "right") and not state.on("wrap"):
-        pane.pan = max(pane.pan + (4 if event.action == "right" else -4), 0)
+        moving.pan(pane, 4 if event.action == "right" else -4)
     elif event.action == "press" and line >= 0:
         review.focus, pane.anchor, pane.cursor = "diff", None, pane.row_at(line)
         if isinstance(pane.row, Code) and state.on("split"):

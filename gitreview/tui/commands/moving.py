@@ -9,6 +9,7 @@ from gitreview.tui.diffs.rows import Card, Code, Row
 from gitreview.tui.snapshot import Entry
 from gitreview.tui.state import OVERVIEW, Focus, PageKey, Review, State
 from gitreview.tui.talks import YOURS, Talk
+from gitreview.tui.text.cells import cells
 from gitreview.tui.view import home, layout
 
 FAR = 10**9
@@ -57,11 +58,18 @@ def sideways(state: State, by: int) -> None:
     if review.focus == "files" and review.branches:
         _fold_or_open(review, by)
     elif review.focus == "diff" and not state.on("wrap"):
-        review.pane.pan = max(review.pane.pan + by * _PAN, 0)
+        pan(review.pane, by * _PAN)
     elif review.focus == "diff" and state.on("split"):
         review.pane.side = "new" if by > 0 else "old"
     else:
         review.focus = "files" if by < 0 else "diff"
+
+
+def pan(pane: Pane, by: int) -> None:
+    """Never so far that all the code in sight is gone."""
+    rows = (row for at, _ in pane.on_screen() if isinstance(row := pane.rows[at], Code))
+    texts = (text for r in rows for text in (r.content.old.text(r.old), r.content.new.text(r.new)))
+    pane.pan = max(min(pane.pan + by, max(map(cells, texts), default=0) - _PAN), 0)
 
 
 def _fold_or_open(review: Review, by: int) -> None:
@@ -138,7 +146,7 @@ def show_talk(review: Review, talk: Talk) -> None:
 
 def step_page(state: State, by: int) -> None:
     review = state.review
-    if key := outline.neighbour(state, review, by):
+    if key := outline.neighbour(review, by):
         show_page(review, key)
     else:
         state.say(f"This is the {'last' if by > 0 else 'first'} one.", "dim")
@@ -149,7 +157,7 @@ def step_change(state: State, by: int) -> None:
     ahead = [at for at in change_starts(pane.rows) if (at - pane.cursor) * by > 0]
     if ahead:
         pane.jump(ahead[0 if by > 0 else -1])
-    elif pane.anchor is None and (key := outline.neighbour(state, review, by)):
+    elif pane.anchor is None and (key := outline.neighbour(review, by)):
         show_page(review, key, lambda pane: (change_starts(pane.rows) or [0])[0 if by > 0 else -1])
     else:
         state.say(f"No {'later' if by > 0 else 'earlier'} change.", "dim")

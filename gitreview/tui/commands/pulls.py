@@ -1,5 +1,6 @@
 """Asking GitHub, always in the background, and sending a review once it has been shown."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gitreview.actions.session import Session
@@ -38,16 +39,22 @@ def list_on_home(state: State, tab: Tab) -> None:
         found = (pulls.list_pulls if fresh else pulls.cached_pulls)(session.store)
         return github.entries(session, found or [])
 
-    def done(entries: list[Entry]) -> None:
+    def done(entries: list[Entry], fresh: bool) -> None:
         home.pulls, home.pulls_note = entries, ""
+        if not fresh:
+            start(fresh=True)
 
     def failed(error: Exception) -> None:
-        if not isinstance(error, NoPullRequest):  # which here means that no remote is on GitHub
-            failure = as_review_error(error)
+        failure = as_review_error(error)
+        if failure.details.get("reason") == "no-token":
+            home.pulls_note = "To list pull requests, set GH_TOKEN or run `gh auth login`."
+        elif not isinstance(error, NoPullRequest):  # which here means that no remote is on GitHub
             home.pulls_note = f"Pull requests: {failure.message} {failure.suggestion}"
 
-    for fresh in (False, True):
-        state.later(lambda fresh=fresh: read(fresh), done, lane="network", failed=failed)  # type: ignore[misc]
+    def start(*, fresh: bool) -> None:
+        state.later(partial(read, fresh), partial(done, fresh=fresh), lane="network", failed=failed)
+
+    start(fresh=False)
 
 
 def keep_fresh(state: State, review: Review) -> None:

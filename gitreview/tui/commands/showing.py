@@ -4,7 +4,7 @@ from functools import partial
 
 import msgspec
 
-from gitreview.actions import branches, preferences
+from gitreview.actions import preferences
 from gitreview.tui import refresh
 from gitreview.tui.commands import composing, moving, selecting
 from gitreview.tui.dialogs import Item, Picker
@@ -97,7 +97,7 @@ def reload(state: State) -> None:
 
 def all_branches(state: State) -> None:
     home = state.tab.home
-    home.everything, home.is_stale = not home.everything, True
+    home.everything, home.is_stale, home.branches = not home.everything, True, None
 
 
 def filter_home(state: State) -> None:
@@ -162,6 +162,8 @@ def show_view(state: State, view: str | None) -> None:
 
 
 def pick_view(state: State) -> None:
+    from gitreview.actions import branches
+
     session, guide = state.review.session, state.review.snapshot.guide
 
     def item(label: str, view: str | None, lead: str = "", detail: str = "") -> Item:
@@ -193,6 +195,8 @@ def pick_view(state: State) -> None:
 
 def step_commit(state: State, by: int) -> None:
     """Past either end is the whole branch."""
+    from gitreview.actions import branches
+
     session = state.review.session
 
     def loaded(commits: list[branches.Commit]) -> None:
@@ -210,6 +214,8 @@ def step_commit(state: State, by: int) -> None:
 
 
 def pick_base(state: State) -> None:
+    from gitreview.actions import branches
+
     session = state.review.session
 
     def choose(ref: str | None) -> None:

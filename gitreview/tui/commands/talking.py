@@ -154,7 +154,7 @@ def mark(state: State) -> None:
 
 def mark_and_go(state: State) -> None:
     review = state.review
-    here, keys = review.key, outline.pages(state, review)
+    here, keys = review.key, outline.pages(review)
     at = keys.index(here) + 1 if here in keys else 0
     unread = (
         key for key in keys[at:] + keys[:at] if key != here and not outline.is_read(review, key)

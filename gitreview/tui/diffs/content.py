@@ -12,7 +12,7 @@ from gitreview.tui.text.cells import safe
 from gitreview.tui.text.highlight import Colours
 
 LONGEST_SHOWN_LINE = 10_000  # bytes
-_PAIRED_AT_ONCE = 200  # lines of an edit
+_MOST_PAIRED = 500  # lines of an edit
 
 
 class Source:
@@ -84,9 +84,15 @@ class Content:
             return []
         if b - a == d - c and _squeezed(self.old.lines[a:b]) == _squeezed(self.new.lines[c:d]):
             return list(zip(range(a + 1, b + 1), range(c + 1, d + 1), strict=True))
-        old = [shown_text(line) for line in self.old.lines[a : min(b, a + _PAIRED_AT_ONCE)]]
-        new = [shown_text(line) for line in self.new.lines[c : min(d, c + _PAIRED_AT_ONCE)]]
+        old = [shown_text(line) for line in self.old.lines[a : min(b, a + _MOST_PAIRED)]]
+        new = [shown_text(line) for line in self.new.lines[c : min(d, c + _MOST_PAIRED)]]
         return [(a + i + 1, c + j + 1) for i, j in pair_lines(old, new)]
+
+    def pair_large_edits(self) -> None:
+        """Ahead of time, since doing it as they come into sight would be felt."""
+        large = [(a, b, c, d) for a, b, c, d in self.edits if (b - a) * (d - c) > 200]
+        for edit in large[:20]:
+            self.partner(edit, "old", 0)
 
     def partner(self, edit: Edit, side: Side, number: int) -> int:
         """The line on the other side that this one is an edit of, or 0."""

@@ -99,6 +99,8 @@ class Pane:
         if line is None:
             below = self.cursor > self.top
             self.put_cursor_at(max(spare - margin, 0) if below else min(spare - margin, margin))
+        elif spare < 0 and whole and line > self._margin():
+            self.put_cursor_at(self._margin())
         elif spare >= 0 and whole and not margin <= line <= spare - margin:
             self.put_cursor_at(min(max(line, margin), spare - margin))
 

@@ -42,6 +42,7 @@ class Box(Struct, frozen=True):
     """Where a comment is being typed."""
 
     under: Content | None = None
+    continues: bool = False  # the card above it
 
 
 class Prose(Struct, frozen=True):

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from gitreview.tui.deferred import deferring
 from gitreview.tui.terminal.theme import DARK_GROUND, LIGHT_GROUND, Rgb, Theme, is_dark
 
 if TYPE_CHECKING:
@@ -38,12 +39,17 @@ class Device:
     @cached_property
     def terminal(self) -> "Terminal":
         """blessed, away from the real streams: there it would wait on queries for seconds."""
-        from blessed import Terminal
+        with deferring("asyncio", "unittest", "unittest.mock"):  # a third of its import time
+            from blessed import Terminal
+
+        class Drawing(Terminal):
+            def _Terminal__init__capabilities(self) -> None:
+                """It would compile patterns for parsing styled text, which we never do."""
 
         # With NO_COLOR it would not move the cursor either.
         no_colour = os.environ.pop("NO_COLOR", None)
         try:
-            return Terminal(stream=io.StringIO(), force_styling=True)
+            return Drawing(stream=io.StringIO(), force_styling=True)
         finally:
             if no_colour is not None:
                 os.environ["NO_COLOR"] = no_colour

@@ -10,7 +10,7 @@ LIGHT_GROUND: Rgb = (255, 255, 255)
 # role: on a dark ground, on a light one, and the SGR codes among 16 colours
 _INKS = {
     "dim": (0x949CAB, 0x636C78, "2"),
-    "faint": (0x565E6C, 0xA9B1BB, "2"),
+    "faint": (0x606979, 0x98A1AC, "2"),
     "accent": (0x79B0FF, 0x0A62C9, "36"),
     "added": (0x6CCB85, 0x1A7A37, "32"),
     "removed": (0xF2837F, 0xC5252F, "31"),
@@ -18,9 +18,9 @@ _INKS = {
     "agent": (0xC79DF5, 0x7B45D1, "35"),
     "code": (0x7FCFD6, 0x0B6B78, "36"),
     "keyword": (0xC79DF5, 0x8A36B8, "35"),
-    "string": (0xA9CF94, 0x2B6A2F, "36"),
+    "string": (0xD9C48F, 0x7A5A00, "36"),
     "comment": (0x8B94A3, 0x67707B, "2"),
-    "constant": (0xEDAB7C, 0xA24A08, "36"),
+    "constant": (0xF0A583, 0xB0400C, "36"),
     "function": (0x82B7FA, 0x1457B8, "1"),
     "type": (0x7FCFD6, 0x0B6B78, ""),
 }
@@ -28,15 +28,17 @@ _INKS = {
 # colours, then the SGR codes among 16 colours and with none
 _GROUNDS = {
     "on-bar": (0x8896B0, 0.13, 0.15, 236, 254, "", ""),
-    "on-gap": (0x5B93E8, 0.08, 0.08, 235, 255, "", ""),
+    "on-gap": (0x5B93E8, 0.08, 0.08, 234, 255, "", ""),
     "on-code": (0x8896B0, 0.11, 0.11, 235, 255, "", ""),
     "on-cursor": (0x96A8CC, 0.17, 0.22, 237, 253, "", ""),
     "on-chosen": (0x5B93E8, 0.27, 0.22, 24, 153, "7", "7"),
     "on-selected": (0x5B93E8, 0.26, 0.24, 24, 153, "1", "1"),
-    "on-added": (0x2EB050, 0.14, 0.13, 22, 194, "32", ""),
-    "on-removed": (0xF0504A, 0.14, 0.11, 52, 224, "31", ""),
-    "on-added-word": (0x2EB050, 0.30, 0.28, 28, 157, "32;7", "1;4"),
-    "on-removed-word": (0xF0504A, 0.30, 0.26, 88, 217, "31;7", "1;4"),
+    "on-added": (0x2EB050, 0.14, 0.13, 235, 194, "32", ""),
+    "on-removed": (0xF0504A, 0.14, 0.11, 235, 224, "31", ""),
+    "on-added-edge": (0x2EB050, 0.06, 0.06, 22, 194, "", ""),
+    "on-removed-edge": (0xF0504A, 0.06, 0.06, 52, 224, "", ""),
+    "on-added-word": (0x2EB050, 0.30, 0.28, 22, 157, "32;7", "1;4"),
+    "on-removed-word": (0xF0504A, 0.30, 0.26, 52, 217, "31;7", "1;4"),
     "on-match": (0xF0BE3C, 0.42, 0.55, 94, 222, "7;4", "7"),
 }
 _ATTRIBUTES = {"bold": "1", "italic": "3", "underline": "4", "struck": "9"}
@@ -96,6 +98,9 @@ class Theme(dict[str, str]):
         elif grounds:
             index = _GROUNDS[grounds[-1]][3] if self._dark else _GROUNDS[grounds[-1]][4]
             ground, codes = palette_colour(index), [f"48;5;{index}"]
+            if self._dark and grounds[0] in ("on-added", "on-removed"):
+                # The darkest red and green glare behind a whole line, so its text is tinted.
+                ink = ink or grounds[0].removeprefix("on-")
         if not ink:
             return codes
         colour = _rgb(_INKS[ink][0] if self._dark else _INKS[ink][1])

@@ -4,6 +4,7 @@ A style is role names with spaces between, such as "keyword on-added". The theme
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from wcwidth import iter_graphemes, wcswidth
 
@@ -20,7 +21,12 @@ def safe(text: str) -> str:
 
 
 def cells(text: str) -> int:
-    return len(text) if text.isascii() else max(wcswidth(text), 0)
+    return len(text) if text.isascii() else _wide_cells(text)
+
+
+@lru_cache(maxsize=1024)
+def _wide_cells(text: str) -> int:
+    return max(wcswidth(text), 0)
 
 
 def clusters(text: str) -> Iterable[str]:
@@ -29,11 +35,12 @@ def clusters(text: str) -> Iterable[str]:
 
 
 def width_of(line: Line) -> int:
-    return sum(cells(text) for text, _ in line)
+    text = plain(line)
+    return len(text) if text.isascii() else sum([cells(text) for text, _ in line])
 
 
 def plain(line: Line) -> str:
-    return "".join(text for text, _ in line)
+    return "".join([text for text, _ in line])
 
 
 def fitting(text: str, room: int) -> int:

@@ -1,8 +1,8 @@
 """Syntax colour. A file is lexed from its first line, and only as far as it is being read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from gitreview.tui.text.cells import Line
@@ -20,6 +20,7 @@ _ROLES = {
     "Keyword.Constant": "constant",
     "Keyword": "keyword",
     "Operator.Word": "keyword",
+    "Literal.String.Doc": "comment",
     "Literal.String.Escape": "constant",
     "Literal.String.Interpol": "constant",
     "Literal.String": "string",
@@ -82,12 +83,13 @@ def _painted(text: str, runs: Runs) -> Line:
 
 
 def _lex_file(path: str, texts: Iterable[str]) -> Iterator[Runs]:
-    lines = list(texts)
-    if lines and (lexer := _lexer_for(path.rpartition("/")[2], lines[0])):
-        yield from _lex(lexer, lines)
+    lines = iter(texts)
+    first = next(lines, "")
+    if lexer := _lexer_for(path.rpartition("/")[2], first):
+        yield from _lex(lexer, chain([first], lines))
 
 
-def _lex(lexer: "Lexer", lines: Sequence[str]) -> Iterator[Runs]:
+def _lex(lexer: "Lexer", lines: Iterable[str]) -> Iterator[Runs]:
     source = "".join((text if len(text) <= LONGEST_COLOURED_LINE else "") + "\n" for text in lines)
     runs: list[int | str] = []
     for _, kind, value in lexer.get_tokens_unprocessed(source):

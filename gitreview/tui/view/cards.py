@@ -1,13 +1,14 @@
 """Threads as cards, and the box that a comment is typed in."""
 
 from functools import lru_cache
+from itertools import groupby
 
 from gitreview.diff.words import changed_words, pair_lines
 from gitreview.tui.diffs.content import shown_text
 from gitreview.tui.state import Composer
 from gitreview.tui.talks import STATES, Place, Said, Talk
 from gitreview.tui.text import markdown
-from gitreview.tui.text.cells import Line, counted, fit, joined, marked, safe, width_of, wrap
+from gitreview.tui.text.cells import Line, counted, fit, joined, marked, plain, safe, width_of, wrap
 
 WIDEST = 100
 _MOST_QUOTED = 8
@@ -30,7 +31,18 @@ def state_of(talk: Talk) -> Line:
 
 
 def gist(talk: Talk) -> str:
-    return safe(talk.said[0].body[:300].strip().partition("\n")[0])
+    return _first_line(talk.said[0].body)
+
+
+@lru_cache(maxsize=256)
+def _first_line(body: str) -> str:
+    lines = (line for line in body[:600].split("\n") if line.strip() and line[:1] != ">")
+    first = next(lines, body[:100])
+    return (
+        "Suggested change"
+        if first.endswith("`suggestion")
+        else plain(markdown.inline(safe(first[:200])))
+    )
 
 
 def collapsed(talk: Talk, width: int) -> list[Line]:
@@ -51,6 +63,7 @@ def card(
     inside = _inside(talk, max(width - 4, 4), times, detached)
     place = talk.place.name() if detached and talk.place.start else where(talk.place)
     flag = "its lines are gone" if talk.gone else "outdated" if talk.outdated else ""
+    flag = "" if talk.evidence and not talk.gone else flag  # the evidence says it better
     title = joined(
         [
             state_of(talk),
@@ -125,13 +138,14 @@ def _byline(said: Said, time: str) -> Line:
 
 def _patch(patch: tuple[bytes, ...], width: int) -> list[Line]:
     shown = [(line[:1], shown_text(line[1:400])) for line in patch[: _MOST_EVIDENCE * 2]]
-    sides = [
-        [at for at, (sign, _) in enumerate(shown) if sign == wanted] for wanted in (b"-", b"+")
-    ]
+    indent = min((len(t) - len(t.lstrip()) for _, t in shown if t.strip()), default=0)
+    shown = [(sign, text[indent:]) for sign, text in shown]
     words = {}
-    for i, j in pair_lines(*([shown[at][1] for at in side] for side in sides)):
-        old, new = sides[0][i], sides[1][j]
-        words[old], words[new] = changed_words(shown[old][1], shown[new][1])
+    for _, run in groupby(enumerate(shown), key=lambda line: line[1][0] == b" "):
+        signs = {at: sign for at, (sign, _) in run}
+        olds, news = ([at for at in signs if signs[at] == wanted] for wanted in (b"-", b"+"))
+        for i, j in pair_lines([shown[at][1] for at in olds], [shown[at][1] for at in news]):
+            words[olds[i]], words[news[j]] = changed_words(shown[olds[i]][1], shown[news[j]][1])
     lines = []
     for at, (sign, text) in enumerate(shown):
         role = {b"-": "removed", b"+": "added"}.get(sign, "")

@@ -11,6 +11,7 @@ from gitreview.tui.text.cells import Line, cut, fit, marked, width_of, wrap
 from gitreview.tui.text.fuzzy import occurrences
 
 _TWO_NUMBERS_FROM = 96  # columns
+_LONGEST_REMARK = 30  # cells, of what `unseen_change` adds to a line
 
 
 class Look(NamedTuple):
@@ -27,6 +28,20 @@ def gutter_width(content: Content, look: Look) -> int:
     """Of all that comes before the code, the cursor's column and the sign included."""
     columns = 2 if _has_two_numbers(content, look) else 1
     return 1 + columns * (_digits(content) + 1) + 2
+
+
+def fits(row: Code, look: Look) -> bool:
+    """Whether it is sure to take one line, told without drawing it."""
+    if not look.wrap:
+        return True
+    content = row.content
+    room = (look.width - 2) // 2 + 1 if look.split else look.width
+    room -= gutter_width(content, look) + (_LONGEST_REMARK if row.edit else 0)
+    for lines, number in ((content.old.lines, row.old), (content.new.lines, row.new)):
+        for line in lines[number - 1 : number] if number else ():
+            if len(line) > room or not line.isascii() or not line.decode().isprintable():
+                return False
+    return True
 
 
 def draw(row: Code, look: Look, ground: str = "", ground_side: Side | None = None) -> list[Line]:
@@ -52,7 +67,7 @@ def _half(row: Code, side: Side, look: Look, width: int, ground: str) -> list[Li
     return list(_lines(content, row.edit, side, number, numbers, look, width, grounds, coloured))
 
 
-@lru_cache(maxsize=400)
+@lru_cache(maxsize=256)
 def _lines(
     content: Content,
     edit: Edit | None,
@@ -73,16 +88,21 @@ def _lines(
             code = [*code, (f"  ‹{remark}›", "warn italic")]
     code = marked(code, occurrences(look.query, text), "on-match")
     label = "".join(f"{n or '':>{_digits(content)}} " for n in numbers)
-    sign = "  " if not edit else "+ " if side == "new" else "- "
+    sign = " " if not edit else "+" if side == "new" else "-"
     room = max(width - len(label) - 2, 2)
-    first: Line = [(label, role if edit else "faint"), (sign, role + " bold")]
+    edge = f"{role} on-{role}-edge" if edit else "faint"
+    first: Line = [(label + sign, edge), (" ", "")]
     if not look.wrap:
         seen = cut(code, look.pan, room + 1)
         if width_of(seen) > room:
             seen = [*cut(seen, 0, room - 1), ("›", "accent bold")]
         return [fit(first + seen, width, ground)]
-    following: Line = [("↪ ".rjust(len(label)), "faint"), ("  ", "")]
+    following: Line = [("↪  ".rjust(len(label) + 1), edge), (" ", "")]
     parts = wrap(code, room)
+    if len(parts) > 1:  # the rest hangs under the line's own indentation
+        hang = min(len(text) - len(text.lstrip(" ")), room // 2)
+        rest = cut(code, width_of(parts[0]), width_of(code))
+        parts[1:] = [[(" " * hang, ""), *part] for part in wrap(rest, room - hang)]
     return [
         fit((following if at else first) + part, width, ground) for at, part in enumerate(parts)
     ]

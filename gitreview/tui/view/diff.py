@@ -7,7 +7,7 @@ from gitreview.tui.diffs.content import Content
 from gitreview.tui.diffs.rows import Box, Card, Code, Fold, Gap, Heading, Note, Prose, Row
 from gitreview.tui.diffs.scope import enclosing
 from gitreview.tui.snapshot import Target
-from gitreview.tui.state import Review, State
+from gitreview.tui.state import OVERVIEW, Review, State
 from gitreview.tui.talks import Place
 from gitreview.tui.text import markdown
 from gitreview.tui.text.cells import (
@@ -23,6 +23,7 @@ from gitreview.tui.text.cells import (
 )
 from gitreview.tui.view import cards, code, hints
 
+_TWO_BOXES_FROM = 130  # columns
 STATUS = {
     "added": ("A", "added"),
     "modified": ("M", "warn"),
@@ -46,12 +47,23 @@ class DiffView:
         self._looks: dict[Content, code.Look] = {}
 
     def measure(self, row: Row) -> int:
-        if isinstance(row, Code) and not self.state.on("wrap"):
+        if isinstance(row, Gap) or (
+            isinstance(row, Code) and code.fits(row, self._look(row.content))
+        ):
             return 1
         return len(self._row(row, "", False))
 
-    def box_width(self, under: Content | None) -> int:
-        return min(self.width - 1 - self._indent(under) - 1, cards.WIDEST)
+    def box_width(self, row: Card | Box) -> int:
+        return min(self.width - 2 - self._box_indent(row), cards.WIDEST)
+
+    def _box_indent(self, row: Card | Box) -> int:
+        """Side by side, it is under its own side if there is room."""
+        composer = self.review.composer
+        place = row.talk.place if isinstance(row, Card) else composer and composer.target.place
+        beside = row.under and self._look(row.under).split and self.width >= _TWO_BOXES_FROM
+        return self._indent(row.under) + (
+            self.width // 2 if beside and place and place.side == "new" else 0
+        )
 
     def lines(self) -> list[Line]:
         pane, composer = self.pane, self.review.composer
@@ -72,10 +84,10 @@ class DiffView:
             elif chosen:
                 edge = "┃", "accent"
             else:
-                edge = ("│", "warn") if any(_covers(p, row) for p in talked_on) else (" ", "")
+                edge = ("▎", "warn") if any(_covers(p, row) for p in talked_on) else (" ", "")
             drawn = self._row(row, ground, is_cursor)
             if isinstance(row, Box) and self.caret:
-                self.caret = self.caret[0] + start + 2, self.caret[1] + 1 + self._indent(row.under)
+                self.caret = self.caret[0] + start + 2, self.caret[1] + 1 + self._box_indent(row)
             shown = drawn[max(-start, 0) : pane.height - start]
             exact = isinstance(row, Code) and self.width > 30
             lines += [[edge, *line] if exact else fit([edge, *line], self.width) for line in shown]
@@ -103,7 +115,7 @@ class DiffView:
             return [fit(self._gap(row), width, f"on-gap {ground}")]
         if isinstance(row, Card | Box):
             lines = self._card(row, is_cursor) if isinstance(row, Card) else self._box(row)
-            return [[(" " * self._indent(row.under), ""), *line] for line in lines]
+            return [[(" " * self._box_indent(row), ""), *line] for line in lines]
         if isinstance(row, Heading):
             change = self.review.snapshot.files.get(row.path)
             return [fit([(" ", ""), *_file_title(row.path, change, width - 2)], width, "on-bar")]
@@ -133,7 +145,7 @@ class DiffView:
         return line
 
     def _card(self, row: Card, is_cursor: bool) -> list[Line]:
-        talk, review, width = row.talk, self.review, self.box_width(row.under)
+        talk, review, width = row.talk, self.review, self.box_width(row)
         if talk.settled and talk.id not in review.unfolded:
             return cards.collapsed(talk, width)
         keys = hints.for_talk(self.state, talk.kind, talk.state)
@@ -146,7 +158,7 @@ class DiffView:
         )
 
     def _box(self, row: Box) -> list[Line]:
-        composer, width = self.review.composer, self.box_width(row.under)
+        composer, width = self.review.composer, self.box_width(row)
         if composer is None:
             return [[]]
         title = "Sending…" if composer.sending else _purpose(composer.target, self.review)
@@ -155,7 +167,7 @@ class DiffView:
 
     def _what_next(self, room: int) -> Line:
         review, state = self.review, self.state
-        following = outline.neighbour(state, review, 1) if review.key.kind != "plain" else None
+        following = outline.neighbour(review, 1) if review.key.kind != "plain" else None
         pairs = []
         if not outline.is_read(review, review.key):
             pairs.append((state.key_of("mark-and-go"), "mark as read and go on"))
@@ -166,7 +178,7 @@ class DiffView:
 
     def _title(self) -> Line:
         review, key, snapshot = self.review, self.review.key, self.review.snapshot
-        keys = [other for other in outline.pages(self.state, review) if other.kind == key.kind]
+        keys = outline.pages(review)
         facts: list[Line] = []
         if key.kind == "plain":
             facts.append(hints.with_keys(self.state, "whole file, {back} goes back"))
@@ -179,7 +191,8 @@ class DiffView:
         if not self.state.on("whitespace"):
             facts.append([("whitespace hidden", "warn")])
         if key in keys and key.kind != "overview":
-            facts.append([(f"{keys.index(key) + 1}/{len(keys)}", "dim")])
+            before = keys[0] == OVERVIEW
+            facts.append([(f"{keys.index(key) + 1 - before}/{len(keys) - before}", "dim")])
         right = [("  ", ""), *joined(facts), (" ", "")]
         right = right if width_of(right) < self.width * 2 // 3 else []
         change = snapshot.files.get(key.name) if key.kind == "file" else None
@@ -196,7 +209,8 @@ class DiffView:
         top = next((pane.rows[at] for at, _ in pane.on_screen() if _is_code(pane.rows[at])), None)
         if isinstance(top, Code) and self.state.on("sticky"):
             side: Side = "new" if top.new else "old"
-            label = " › ".join(_scope(top.content, side, top.number(side)))
+            file = [safe(top.content.path)] if self.review.key.kind == "stop" and pane.top else []
+            label = " › ".join([*file, *_scope(top.content, side, top.number(side))])
         shown = f" {tail(label, self.width - 14)} " if label and self.width > 30 else ""
         more = pane.top or pane.skip or len(pane.rows) > pane.height
         share = f" {100 * pane.cursor // max(pane.last, 1)}% " if more else ""

@@ -57,7 +57,8 @@ def _panes(state: State, review: Review) -> tuple[list[Line], tuple[int, int] | 
     left = sides.files(review, where.files) if where.files else []
     right = sides.threads(state, review, where.threads) if where.threads else []
     if where.threads and where.threads.x == 0:
-        left, right = left + right, []
+        between = [fit([], where.threads.width)] * (len(lines) - len(left) - len(right))
+        left, right = left + between + right, []
     rims = [[("┼" if row == 1 else "│", "faint")] for row in range(len(lines))]
     if left:
         lines = [a + rim + b for a, rim, b in zip(left, rims, lines, strict=True)]
@@ -91,6 +92,7 @@ def _header(state: State) -> Line:
             [("has changed", "warn")] * (review.paused and review.diff_is_stale),
             [(f"◆ {yours} for you", "accent bold")] * bool(yours),
             [(counted(held, "draft") if snapshot.theirs else f"{held} held", "warn")] * bool(held),
+            [(f"↑ {snapshot.unshared} to share", "dim")] * bool(snapshot.unshared),
             [*bar, (f"{read}/{total} read", "dim")],
         ]
     elif state.tab.home.filter.text:

@@ -12,6 +12,7 @@ from gitreview.tui.view.layout import Rect
 TO_READ, WITH_AGENT, DONE, PULLS = "To read", "Agent's turn", "All read", "Pull requests"
 GROUPS = (YOURS, TO_READ, WITH_AGENT, DONE, PULLS)
 _BAR = 8
+_ROOMY = 120  # columns
 
 
 def rows(home: Home) -> list[str | Entry]:
@@ -34,7 +35,7 @@ def progress(done: int, total: int) -> Line:
 def lines(state: State, rect: Rect) -> list[Line]:
     home, width = state.tab.home, rect.width
     listed = rows(home)
-    table = {row: _columns(row) for row in listed if isinstance(row, Entry)}
+    table = {row: _columns(row, width >= _ROOMY) for row in listed if isinstance(row, Entry)}
     widths = _widths(list(table.values()), width - 3)
     drawn: list[Line] = []
     for at, row in enumerate(listed[home.listing.top : home.listing.top + rect.height]):
@@ -65,11 +66,14 @@ def _why_empty(home: Home) -> str:
     )
 
 
-def _columns(entry: Entry) -> list[Line]:
-    threads = [
-        [(f"{STATES[state][1]} {count} {state}", STATES[state][2])]
-        for count, state in entry.waiting
-    ]
+def _columns(entry: Entry, roomy: bool) -> list[Line]:
+    threads: list[Line] = []
+    for count, state in entry.waiting:
+        _, symbol, colour = STATES[state]
+        in_words = roomy or not threads
+        # On my turn, what is unanswered may be the agent's or a teammate's, and not sent by me.
+        state = "open" if state == "sent" and entry.group == YOURS else state
+        threads.append([(f"{symbol} {count} {state}" if in_words else f"{symbol}{count}", colour)])
     left: Line = []
     if entry.left is not None and entry.files:
         words = f" {entry.left} to read" if entry.left else " all read"
@@ -95,7 +99,7 @@ def _widths(table: list[list[Line]], room: int) -> list[int]:
         (1, 30),
         (3, 0),
         (0, 26),
-        (1, 16),
+        (1, 22),
         (4, 0),
         (5, 0),
         (0, 12),

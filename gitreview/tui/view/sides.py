@@ -1,12 +1,13 @@
 """The lists beside the diff: files or layers, and threads."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from gitreview.tui import outline
 from gitreview.tui.dialogs import Listing
 from gitreview.tui.state import Branch, Review, State
 from gitreview.tui.talks import STATES, YOURS, Talk
-from gitreview.tui.text.cells import Line, cells, fit, safe, spread, tail, wrap
+from gitreview.tui.text.cells import Line, Span, cells, fit, safe, spread, tail, wrap
 from gitreview.tui.view import cards, hints
 from gitreview.tui.view.diff import STATUS
 from gitreview.tui.view.layout import TITLE_LINES, Rect
@@ -75,33 +76,38 @@ def _listed(
         is_cursor = shows_cursor and at == listing.cursor
         edge = ("▌" if focused else "›", "accent") if is_cursor else (" ", "")
         ground = "" if not is_cursor else "on-chosen" if focused else "on-cursor"
-        lines.append(spread([edge, *left], [*right, (" ", "")], width, ground))
+        lines.append(_row((edge, *left), tuple(right), width, ground))
     return (lines + [fit([], width)] * rect.height)[: rect.height]
+
+
+@lru_cache(maxsize=256)
+def _row(left: tuple[Span, ...], right: tuple[Span, ...], width: int, ground: str) -> Line:
+    return spread(list(left), [*right, (" ", "")], width, ground)
 
 
 def _branch(
     review: Review, branch: Branch, open_talks: dict[str, list[Talk]], width: int
 ) -> tuple[Line, Line]:
     snapshot, node, key = review.snapshot, branch.node, branch.key
-    indent = " " * min(node.depth, _DEEPEST_INDENT) if node else ""
+    indent = " " * min(node.depth, _DEEPEST_INDENT) if node else " "
     label = safe(branch.label)
     if node and not key:
         closed = node.path in review.closed
         talks = [talk for path in node.files for talk in open_talks.get(path, [])] if closed else []
-        read = snapshot.read.issuperset(node.files)
+        read = closed and snapshot.read.issuperset(node.files)
         lead = [(indent + ("▸ " if closed else "▾ "), "faint")]
-        tick = [(" ✓", "added")] if read and closed else []
+        tick = [(" ✓", "added")] if read else []
         return [*lead, (tail(label, width - len(indent) - 5), "dim")], _count(talks) + tick
     assert key
     count = _count(open_talks.get(key.name, []))
     if key.kind == "overview":
-        return [("≡ ", "dim"), (label, "")], count
+        return [(" ≡ ", "dim"), (label, "")], count
     read = outline.is_read(review, key)
     mark = ("✓", "added") if read else ("◐", "warn") if key.name in snapshot.changed else (" ", "")
     if key.kind == "file":
         letter, colour = STATUS[snapshot.files[key.name].status]
     else:
-        letter, colour = str(review.branches.index(branch)), "dim"
+        letter, colour = str(review.branch_of[key]), "dim"
         letter = "·" if branch is review.branches[-1] else letter
     lead = [(f"{indent}{letter} ", "faint" if read else colour)]
     return [*lead, (label, "dim" if read else "")], [*count, (" ", ""), mark]
@@ -119,6 +125,6 @@ def _talk(talk: Talk, width: int) -> tuple[Line, Line]:
     place = talk.place
     name = safe(place.path.rpartition("/")[2]) + (f":{place.start}" if place.start else "")
     style = "dim" if talk.settled else "bold" if talk.unread else ""
-    left = [(symbol + " ", colour), (cards.gist(talk), style)]
-    right = [(" " + name, "faint")] if name and cells(name) <= (width - 4) * 2 // 5 else []
+    left = [(f" {symbol} ", colour), (cards.gist(talk), style)]
+    right = [(" " + name, "faint")] if name and width > 32 and cells(name) <= width * 2 // 5 else []
     return left, [*right, (" •", "accent bold")] if talk.unread else right
