@@ -119,6 +119,9 @@ class Named(Struct):
     when the comment was written, and `outdated` says that it has been edited since. `source` is
     the view it was written in; one that starts with walkthrough- is feedback on that walkthrough.
 
+    `voice` says whether the reviewer or an agent spoke; `author` is only the git identity, which
+    you may share.
+
     `kind` is comment, stop (of a walkthrough, with replies), draft (not yet sent to a pull request)
     or remark (a thread on GitHub, as of the last get_pr). `theirs`: the code is someone else's pull
     request, so answer and change no code. `draft`: reword the draft with that id by edit_comment,
@@ -146,8 +149,11 @@ def get_comments(call: Call, asked: CommentsAsked) -> Comments:
     Returns the new `epoch` and the open and replied `comments`, as get_comments gives them, with
     those that have `needs_answer` first. A reply on a walkthrough's stop comes under that stop's
     id. `timed_out` means that nothing new came, and `comments` is empty: call again to go on
-    waiting. `unanswered` counts the threads that still need your answer. get_comments has the
-    `left_out` that did not fit, and the `others` that only other people have written in.
+    waiting. Stop when the reviewer says so, or after about ten minutes of silence; later comments
+    keep until you next ask.
+
+    Three counts of threads: `unanswered` still need your answer, `left_out` did not fit in this
+    result, and `others` have only other people's words. get_comments has them all.
     """,
 )
 def wait_for_feedback(call: Call, asked: WaitAsked) -> Feedback:

@@ -100,14 +100,16 @@ class Fetched(Struct):
     {limits.STOP_CHARACTERS:,} characters a text, {limits.WALKTHROUGH_CHARACTERS:,} in all.
 
     To revise one, pass its `id` and the whole walkthrough again. A stop or note that passes its own
-    id back keeps its thread; one that you leave out is deleted. Each publish is pinned to the code
-    as it is now, so make your changes first. If a comment asked for the walkthrough, reply to that
-    afterwards.
+    id back keeps its thread; one that you leave out is deleted. Each publish keeps the code as it
+    is now, uncommitted work included, so make your changes first. If a comment asked for the
+    walkthrough, reply to that afterwards.
 
-    Returns the ids, the pinned `rev`, `receipts` of what each anchor was found to be, and coverage:
-    of `total` hunks, how many are `covered` or `partial`, the `uncovered` lines that the reviewer
-    sees under "not in any layer", and `vanished`, anchored files that the diff does not change. A
-    refusal names every bad stop, and stores nothing.
+    Returns the ids, the commit `rev` that is checked out, its `version` (1, then one more for each
+    revision), the view it `describes`, and `receipts` of what each anchor was found to be. Of
+    `total` hunks, your anchors claim `covered` wholly and `partial` in part. The reviewer is shown
+    the `uncovered` lines after the last stop, so blank lines and what you name in `skipped` may
+    stay there. `vanished` are anchored files that the diff does not change. `left_out` counts
+    entries cut from these lists. A refusal names every bad stop, and stores nothing.
     """,
 )
 def publish_walkthrough(call: Call, asked: Publishing) -> Published:
