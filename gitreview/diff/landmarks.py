@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property
 
-from gitreview.diff.align import Run, certain_pairs, unique_runs
+from gitreview.diff.align import Run, certain_pairs, run_length, unique_runs
 from gitreview.diff.outline import TOP, Outline
 
 TELLING = 48  # characters in which lines must agree for that to be no coincidence
@@ -19,31 +19,42 @@ class Gap:
     the first and those before the second.
     """
 
-    def __init__(self, old: Outline, new: Outline, above: Run, below: Run, news: list[int]) -> None:
+    def __init__(
+        self, old: Outline, new: Outline, above: Run, below: Run, stretches: list[range]
+    ) -> None:
+        self._old, self._new, self.stretches = old, new, stretches
         self.top, self.new_top = above[0] + above[2] - 1, above[1] + above[2] - 1
         self.bottom, self.new_bottom = below[:2]
-        self.olds, self.news = range(self.top + 1, self.bottom), news
-        self._old, self._new = old, new
+        self.olds, self.is_whole = range(self.top + 1, self.bottom), len(stretches) == 1
+        texts = old.lines[self.top + 1 : self.bottom]
+        first, last = (new.lines[each.start : each.stop] for each in (stretches[0], stretches[-1]))
+        self._head = run_length(texts, 0, first, 0, min(len(texts), len(first)))
+        self._tail = run_length(texts[::-1], 0, last[::-1], 0, min(len(texts), len(last)))
+        self.is_unchanged = self.is_whole and self._head == len(texts) == len(first)
         self._within: dict[tuple[int, int], dict[int, int]] = {}
-        self.is_whole = self.new_bottom - self.new_top - 1 == len(news)
-        self.is_unchanged = self.is_whole and (
-            old.lines[self.top + 1 : self.bottom] == new.lines[self.new_top + 1 : self.new_bottom]
-        )
+
+    def joins_above(self, i: int, j: int) -> bool:
+        """Whether nothing changed from the landmark above down to this pair of lines."""
+        return j - self.new_top == i - self.top <= self._head
+
+    def joins_below(self, i: int, j: int) -> bool:
+        return self.new_bottom - j == self.bottom - i <= self._tail
 
     @cached_property
     def pairs(self) -> dict[int, int]:
         """The lines that every shortest diff of the gap keeps."""
-        return self._pair(self.olds, self.news)
+        return self._pair(self.olds, range(len(self._new.lines)))
 
     def pairs_within(self, block: int, new_block: int) -> dict[int, int]:
         """The same for one block, so that the code around it cannot tip the balance."""
         if (block, new_block) not in self._within:
-            olds = range(max(self.top, block) + 1, min(self.bottom, self._old.end(block)))
-            inside = range(new_block + 1, self._new.end(new_block))
-            self._within[block, new_block] = self._pair(olds, [j for j in self.news if j in inside])
+            olds = _overlap(self.olds, range(block + 1, self._old.end(block)))
+            news = range(new_block + 1, self._new.end(new_block))
+            self._within[block, new_block] = self._pair(olds, news)
         return self._within[block, new_block]
 
-    def _pair(self, olds: range, news: list[int]) -> dict[int, int]:
+    def _pair(self, olds: range, bounds: range) -> dict[int, int]:
+        news = [j for stretch in self.stretches for j in _overlap(stretch, bounds)]
         texts = self._old.lines[olds.start : olds.stop], [self._new.lines[j] for j in news]
         return {olds[i]: news[j] for i, j in certain_pairs(*texts).items()}
 
@@ -89,9 +100,9 @@ class Landmarks:
             above, below = self._by_old[index : index + 2]
             following = self._by_new[bisect_right(self._new_starts, above[1])]
             _, j, size = self._by_new[bisect_left(self._new_starts, below[1]) - 1]
-            news = list(range(above[1] + above[2], following[1]))
+            news = [range(above[1] + above[2], following[1])]
             if following != below:
-                news += range(j + size, below[1])
+                news.append(range(j + size, below[1]))
             self._gaps[index] = Gap(self._old, self._new, above, below, news)
         return self._gaps[index]
 
@@ -144,3 +155,7 @@ class Landmarks:
         return any(old.lines[first + 1 : old.end(first)]) and not any(
             old.lines[after : old.end(first)]
         )
+
+
+def _overlap(one: range, other: range) -> range:
+    return range(max(one.start, other.start), min(one.stop, other.stop))

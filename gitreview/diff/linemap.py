@@ -52,7 +52,8 @@ class LineMap:
                 return [], []
         top, bottom = gap.pairs.get(first - 1, gap.new_top), gap.pairs.get(after, gap.new_bottom)
         news = range(top + 1, bottom)
-        if len(news) > _LONGEST_REWRITE or not (gap.is_whole or set(news) <= set(gap.news)):
+        is_together = any(top + 1 in each and bottom - 1 in each for each in gap.stretches)
+        if len(news) > _LONGEST_REWRITE or not is_together:
             return [], []
         olds = [i for i in range(first, after) if i in lost or i not in strays]
         return olds, [j for j in news if j not in self._stray_places]
@@ -101,9 +102,9 @@ class LineMap:
         owner = old.owner(i)
         new_owner = self.block(owner) if old.lines[i] and owner != TOP else None
         if new_owner is not None:
-            olds, news = _owned(old, old.lines[i], owner), _owned(self.new, old.lines[i], new_owner)
+            olds, news = old.owned(old.lines[i], owner), self.new.owned(old.lines[i], new_owner)
             if len(olds) == len(news) == 1:
-                return news[0]
+                return min(news)
             if not news and (old.closes(i) or owner > i):
                 return None
             if news and owner < i:
@@ -116,7 +117,11 @@ class LineMap:
 
     def _beside_landmark(self, i: int, gap: Gap) -> int | None:
         """The usual case, which needs no look at the blocks: a small edit just after the line."""
-        if not gap.is_whole or gap.top == TOP or max(len(gap.olds), len(gap.news)) > _SMALL_GAP:
+        if (
+            not gap.is_whole
+            or gap.top == TOP
+            or max(len(gap.olds), len(gap.stretches[0])) > _SMALL_GAP
+        ):
             return None
         old, j = self.old, gap.new_top + i - gap.top
         if old.raw[gap.top : i + 1] != self.new.raw[gap.new_top : j + 1] or old.leads(i):
@@ -136,16 +141,9 @@ class LineMap:
     def _is_vouched_for(self, i: int, j: int, gap: Gap) -> bool:
         """Whether a pair that every shortest diff makes is more than a look-alike."""
         old, new = self.old, self.new
-        joins_above = (
-            j - gap.new_top == i - gap.top
-            and (self._same_file or gap.top != TOP)
-            and old.lines[gap.top + 1 : i] == new.lines[gap.new_top + 1 : j]
-        )
-        joins_below = (
-            gap.new_bottom - j == gap.bottom - i
-            and (self._same_file or gap.bottom < len(old.lines))
-            and old.lines[i : gap.bottom] == new.lines[j : gap.new_bottom]
-        )
+        # The ends of a file are landmarks only for that same file.
+        joins_above = gap.joins_above(i, j) and (self._same_file or gap.top != TOP)
+        joins_below = gap.joins_below(i, j) and (self._same_file or gap.bottom < len(old.lines))
         if old.leads(i):
             return joins_below
         if not old.lines[i]:
@@ -208,9 +206,3 @@ class LineMap:
 
 def _only(found: list[int]) -> int | None:
     return found[0] if len(found) == 1 else None
-
-
-def _owned(outline: Outline, text: bytes, owner: int) -> list[int]:
-    """The lines of this text that belong to one line: in its block, or just before it."""
-    before = [owner - 1] if owner and outline.lines[owner - 1] == text else []
-    return [at for at in (*before, *outline.places(text, owner)) if outline.owner(at) == owner]

@@ -1,9 +1,10 @@
 """A file's lines without their indentation, and the nesting that the indentation shows."""
 
 import re
+from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from gitreview.text import split_lines
@@ -15,7 +16,7 @@ _CLOSING_WORDS = frozenset((b"{", b"end", b"fi", b"done", b"esac"))
 _PREFIXES = (b"@", b"#[", b"/*")
 _NAME = rb"(?!(?:if|elif|else|for|while|with|try|except|switch|case|return|func)\b)\w[^(={:]*+"
 _DEFINITION = rb"""(%s|func (?:\(.*?\) )?\w+)(\(\s*["'`][^"'`]*|(?=[(={:]))""" % _NAME
-_REACH = 5000  # lines searched for either end of a block
+_SCANNED = 2000  # lines in a block past which it is searched through an index of the file
 
 
 class Outline:
@@ -24,6 +25,8 @@ class Outline:
     def __init__(self, content: bytes) -> None:
         self.raw = split_lines(content)
         self._parents: dict[int, int] = {}
+        self._places: dict[tuple[bytes, int], list[int]] = {}
+        self._owned: dict[tuple[bytes, int], frozenset[int]] = {}
         self._ends: dict[int, int] = {TOP: len(self.raw)}
 
     @cached_property
@@ -47,7 +50,11 @@ class Outline:
     def parent(self, at: int) -> int:
         """The block that this line is in, or that it closes."""
         if at not in self._parents:
-            self._parents[at] = self._find_parent(at)
+            self._parents[at] = found = self._find_parent(at)
+            if at - found > _SCANNED and self.depth(at):
+                # From the top down each search is short, for it jumps over what is known.
+                for each in range(len(self.lines)):
+                    self._parents[each] = self._find_parent(each)
         return self._parents[at]
 
     def owner(self, at: int) -> int:
@@ -76,19 +83,40 @@ class Outline:
 
     def places(self, text: bytes, block: int) -> list[int]:
         """Where in a block, at any depth, a line is this text."""
-        found, at, end = [], block, self.end(block)
-        try:
-            while True:
-                found.append(at := self.lines.index(text, at + 1, end))
-        except ValueError:
-            return found
+        if (text, block) not in self._places:
+            first, end = block + 1, self.end(block)
+            if end - first > _SCANNED:
+                found = _between(self._by_text.get(text, []), first, end)
+            else:
+                found = [at for at, line in enumerate(self.lines[first:end], first) if line == text]
+            self._places[text, block] = found
+        return self._places[text, block]
+
+    def owned(self, text: bytes, owner: int) -> frozenset[int]:
+        """The lines of this text that belong to one line: in its block, or just before it."""
+        if (text, owner) not in self._owned:
+            before = [owner - 1] if owner and self.lines[owner - 1] == text else []
+            found = (*before, *self.places(text, owner))
+            self._owned[text, owner] = frozenset(at for at in found if self.owner(at) == owner)
+        return self._owned[text, owner]
 
     def named(self, name: bytes, parent: int) -> list[int]:
         """The blocks of this name that lie directly in another."""
-        first = parent + 1
-        inside = enumerate(self.lines[first : self.end(parent)], first)
-        found = [at for at, line in inside if line.startswith(name)]
-        return [at for at in found if self.name(at) == name and self.parent(at) == parent]
+        first, end = parent + 1, self.end(parent)
+        if end - first > _SCANNED:
+            found = _between(self._by_name.get(name, []), first, end)
+        else:
+            inside = enumerate(self.lines[first:end], first)
+            found = [at for at, line in inside if line.startswith(name) and self.name(at) == name]
+        return [at for at in found if self.parent(at) == parent] if len(found) < _SCANNED else []
+
+    @cached_property
+    def _by_text(self) -> dict[bytes | None, list[int]]:
+        return _index(self.lines)
+
+    @cached_property
+    def _by_name(self) -> dict[bytes | None, list[int]]:
+        return _index(map(self.name, range(len(self.lines))))
 
     def depth(self, at: int) -> int:
         return len(self.raw[at]) - len(self.raw[at].lstrip())
@@ -106,24 +134,38 @@ class Outline:
         lines, raw = self.lines, self.raw
         own = at if lines[at] else next((n for n in range(at, len(lines))[:9] if lines[n]), None)
         depth = 0 if own is None else self.depth(own) + self.closes(own)
-        for above in range(at - 1, max(TOP, at - _REACH), -1) if depth else ():
-            if (line := lines[above]) and not raw[above][:depth].isspace():
+        above, known = at - 1, self._parents
+        while depth and above > TOP:
+            if not (line := lines[above]):
+                above -= 1
+            elif raw[above][:depth].isspace():
+                above = known.get(above, above - 1)
+            elif line.startswith(b")") or line == b"{":
                 # The end of a long signature, or a brace on its own line, names no block.
-                if line.startswith(b")") or line == b"{":
-                    depth = self.depth(above) + 1
-                elif above < at - 1 or self.depth(above) < self.depth(at) or self._opens(above):
-                    return above
-                elif not (depth := depth - 1):
-                    break
+                above, depth = above - 1, self.depth(above) + 1
+            elif above < at - 1 or self.depth(above) < self.depth(at) or self._opens(above):
+                return above
+            else:
+                above, depth = above - 1, depth - 1
         return TOP
 
     def _find_end(self, block: int) -> int:
         lines, raw, depth = self.lines, self.raw, self.depth(block)
-        stop = min(len(lines), block + _REACH)
-        for at in range(block + 1, stop):
+        for at in range(block + 1, len(lines)):
             if not raw[at][: depth + 1].isspace() and lines[at]:
                 if not self.closes(at) or self.depth(at) < depth:
                     return at
                 if not lines[at].startswith(b")") and lines[at] != b"{":
                     return at + 1
-        return stop
+        return len(lines)
+
+
+def _index(keys: Iterable[bytes | None]) -> dict[bytes | None, list[int]]:
+    index: dict[bytes | None, list[int]] = {}
+    for at, key in enumerate(keys):
+        index.setdefault(key, []).append(at)
+    return index
+
+
+def _between(places: list[int], first: int, end: int) -> list[int]:
+    return places[bisect_left(places, first) : bisect_left(places, end)]
