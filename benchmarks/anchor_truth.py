@@ -116,7 +116,7 @@ def _scope_answers(path, name, old, home, news, gainers):
     now = new.text(new_name) if new else []
     if now == old.text(name):
         return {(path, n): (file, n - first + new.scopes[new_name][0]) for n in own}
-    known, remains = {}, set(now)
+    known, remains = {}, set(now or _text_around(name, news.get(path)))
     # A scope that gained two of these lines, or one long one, may have been given the code.
     texts = {old.lines[number] for number in own}
     gains = Counter(scope for text in texts if len(text) >= TELLING for scope in gainers[text])
@@ -133,6 +133,14 @@ def _scope_answers(path, name, old, home, news, gainers):
             ):
                 known[path, number] = GONE
     return known
+
+
+def _text_around(name, new):
+    """What is left of the function, if any, that held a scope which is gone."""
+    while new and (name := name.rpartition(".")[0]).count(".") > 0:
+        if name in new.scopes and not new.text(name)[0].startswith(b"class "):
+            return new.text(name)
+    return []
 
 
 def _is_unsettled(path, name, news, arrived):

@@ -31,10 +31,12 @@ TUNED_ON = {
     "requests": ("pip", "requests", ["2.25.1", "2.28.0", "2.32.3"]),
     "express": ("npm", "package/lib", ["4.16.0", "4.18.2", "5.0.0"]),
     "ws": ("npm", "package/lib", ["7.0.0", "7.5.0", "8.16.0"]),
-}
-HELD_OUT = {
     "tornado": ("pip", "tornado", ["6.2", "6.3.3", "6.4.1"]),
     "mocha": ("npm", "package/lib", ["8.0.1", "9.0.0", "10.2.0"]),
+}
+HELD_OUT = {
+    "httpx": ("pip", "httpx", ["0.18.2", "0.23.0", "0.27.0"]),
+    "fastify": ("npm", "package/lib", ["3.0.0", "3.29.0", "4.26.0"]),
 }
 PROJECTS = TUNED_ON | HELD_OUT
 COLUMNS = [

@@ -1,6 +1,7 @@
 """Looking through the rest of a change for a commented file, or lines, that are gone."""
 
 import os
+from collections import Counter
 from datetime import datetime
 from functools import cache, cached_property
 
@@ -89,7 +90,9 @@ class Moves:
     def _map_lines(self, home: LineMap, path: str, commit: str | None) -> LineMap:
         change = self._files[path]
         earlier = self._diff.contents([change.old_blob, self._blob_at(commit, path)])
-        held_before = {line for content in earlier.values() for line in Outline(content).lines}
+        held_before: Counter[bytes] = Counter()
+        for content in earlier.values():
+            held_before |= Outline(content).counts
         return map_across(home, Outline(self._diff.content(change.blob) or b""), held_before)
 
     def _look_up(self, commit: str | None, path: str) -> str | None:

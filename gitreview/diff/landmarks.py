@@ -9,6 +9,8 @@ from gitreview.diff.outline import TOP, Outline
 
 TELLING = 48  # characters in which lines must agree for that to be no coincidence
 _ANYWHERE = 72  # the same, where they are now in a definition of another name
+_RARE = 16
+_COPY_LINES = 30
 _MANY = 4  # or so many unique lines, however short
 
 
@@ -108,7 +110,7 @@ class Landmarks:
 
     def _weigh(self, i: int, j: int, size: int) -> None:
         """Keep what is sure of a run of equal lines, and note the unique lines in the rest."""
-        first = self._past_weak_start(i, i + size)
+        first = self._past_weak_start(self._past_copy(i, j, size), i + size)
         kept = range(first, i + size)
         while kept and not self._is_unique(kept[-1]):
             kept = kept[:-1]
@@ -117,6 +119,17 @@ class Landmarks:
         else:
             first = i + size
         self.strays.update((n, j + n - i) for n in range(i, first) if self._is_unique(n))
+
+    def _past_copy(self, i: int, j: int, size: int) -> int:
+        """A run may start in a copy of a definition, while the original is there and edited."""
+        old, new = self._old, self._new
+        start = old.lines[i : i + min(size, _COPY_LINES)]
+        if any(len(line) >= _RARE and new.counts[line] > old.counts[line] for line in start):
+            scope = old.scope(i)
+            remains = scope != TOP and old.lines[scope] in new.counts
+            if remains and old.name(scope) != new.name(new.scope(j)):
+                return min(old.end(scope), i + size)
+        return i
 
     def _past_weak_start(self, first: int, after: int) -> int:
         """The last few lines of a block are not vouched for by what follows the block."""

@@ -21,14 +21,20 @@ _LONGEST_REWRITE = 1000
 class LineMap:
     """Lines count from 0. Work beyond the landmarks is done only for lines that are asked about.
 
-    `is_evidence` is given where `new` is another file: see `Landmarks`.
+    Where `new` is another file, `is_evidence` is as in `Landmarks`, and `held_before` counts the
+    lines that it had before anything could have moved there.
     """
 
     def __init__(
-        self, old: Outline, new: Outline, is_evidence: Callable[[bytes], bool] | None = None
+        self,
+        old: Outline,
+        new: Outline,
+        is_evidence: Callable[[bytes], bool] | None = None,
+        held_before: Counter[bytes] | None = None,
     ) -> None:
         self.old, self.new, self._same_file = old, new, is_evidence is None
         self.landmarks = Landmarks(old, new, is_evidence)
+        self._held_before = held_before or Counter()
         self._lines: dict[int, int | None] = {}
         self._blocks: dict[int, int | None] = {TOP: TOP if self._same_file else None}
         self._depth = 0
@@ -89,7 +95,7 @@ class LineMap:
 
     def _follow_in_gap(self, i: int) -> int | None:
         old, gap = self.old, self.landmarks.gap(i)
-        if old.lines[i] not in self.new.counts:
+        if self.new.counts[old.lines[i]] <= self._held_before[old.lines[i]]:
             return None
         if gap.is_unchanged and (self._same_file or gap.top != TOP):
             return gap.new_top + i - gap.top
@@ -136,7 +142,11 @@ class LineMap:
         # Of two nested blocks that start alike, what is in them does not tell which is which.
         if not text or old.places(text, i) or any(old.lines[n] == text for n in old.ancestors(i)):
             return None
-        return _only([j for j in self._holders(i)[0] if self.new.lines[j] == text])
+        j = _only([j for j in self._holders(i)[0] if self.new.lines[j] == text])
+        if j is not None and self._same_file and old.counts[text] > self.new.counts[text]:
+            # It may have been emptied into a namesake that was there all along.
+            return j if self.block(old.parent(i)) == self.new.parent(j) else None
+        return j
 
     def _is_vouched_for(self, i: int, j: int, gap: Gap) -> bool:
         """Whether a pair that every shortest diff makes is more than a look-alike."""

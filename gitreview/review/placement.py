@@ -1,7 +1,8 @@
 """Where the lines that something was said about are now."""
 
 import re
-from collections.abc import Container, Iterable
+from collections import Counter
+from collections.abc import Iterable
 
 from gitreview.diff.landmarks import TELLING
 from gitreview.diff.linemap import LineMap
@@ -41,11 +42,14 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
     return Span(first + 1, last + 1, edited=True, related=related)
 
 
-def map_across(home: LineMap, other: Outline, held_before: Container[bytes]) -> LineMap:
+def map_across(home: LineMap, other: Outline, held_before: Counter[bytes]) -> LineMap:
     """From the old content to another file. Only lines that left one for the other count."""
     stayed, is_import = home.new.counts, re.compile(_IMPORT).match
     return LineMap(
-        home.old, other, lambda line: not (line in stayed or line in held_before or is_import(line))
+        home.old,
+        other,
+        lambda line: not (line in stayed or line in held_before or is_import(line)),
+        held_before,
     )
 
 

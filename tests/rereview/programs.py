@@ -67,13 +67,21 @@ class Program:
         chance, functions = self.chance, self.functions
         for function in chance.sample(functions, chance.randint(1, min(3, len(functions)))):
             at = functions.index(function)
-            match chance.choice(["inside"] * 5 + ["delete", "copy", "replace", "move", "rename"]):
+            match chance.choice(
+                ["inside"] * 5 + ["delete", "copy", "replace", "move", "rename", "fork"]
+            ):
                 case "inside":
                     self._edit_inside(function)
                 case "delete":
                     del functions[at]
                 case "copy":
                     functions.insert(at + chance.randint(0, 1), self.function(like=function))
+                case "fork":  # the copy keeps even the unique lines, and the original is edited
+                    twin = Node(
+                        f"function twin_{next(self.serial)}()", copy.deepcopy(function.children)
+                    )
+                    functions.insert(at + chance.randint(0, 1), twin)
+                    self._edit_inside(function)
                 case "replace":
                     functions[at] = self.function()
                 case "move":

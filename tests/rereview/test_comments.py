@@ -177,6 +177,23 @@ def test_renamed_files_whether_or_not_the_base_has_them(repo, path, line):
     assert standing(repo) == (("lib/second.py", line + 1, line + 1), False, "file")
 
 
+def test_a_copy_that_keeps_the_old_wording_does_not_take_the_comment(shop):
+    shop.comment("Here.", "shop.py", 3)
+    edited = SHIP.replace("order.weight", "order.gross_weight")
+    shop.write({"shop.py": edited + "\n\n" + SHIP.replace("ship", "ship_net") + "\n\n" + TOTAL})
+    assert standing(shop) == (("shop.py", 3, 3), False, "file")
+
+
+def test_a_body_that_moves_into_a_namesake_leaves_its_first_line_behind(shop):
+    shop.commit({"util.py": "def total(order):\n    raise NotImplementedError\n"})
+    shop.comment("On the signature.", "shop.py", 7)
+    shop.comment("On the body.", "shop.py", 8)
+    shop.write({"shop.py": SHIP, "util.py": TOTAL.replace("):\n", '):\n    """Adds up."""\n', 1)})
+    signature, body = shop.threads()
+    assert signature["outdated"]
+    assert (body["now"], body["outdated"]) == ({"file": "util.py", "start": 3, "end": 3}, False)
+
+
 def test_a_deleted_file(repo):
     id = repo.comment("Here.", "new.py", 2)
     repo.write({"new.py": None})
