@@ -1,7 +1,5 @@
 """The branches that have something to review, and the base of each."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -63,6 +61,8 @@ def branch_sessions(store: Store) -> list[tuple[Session, bool]]:
 
 def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
     """Those with a worktree or a review, and something in either; or else all of them."""
+    from concurrent.futures import ThreadPoolExecutor
+
     listened_to = presence.listened_to(store.repo)
 
     def listed(session: Session, has_review: bool) -> Branch | None:

@@ -10,9 +10,9 @@ from gitreview.diff.patch import Hunk, parse_hunks
 from gitreview.errors import UnknownFile, nearest
 from gitreview.git import diffs, worktree
 from gitreview.git.bases import Base
-from gitreview.git.counts import counted_changes
 from gitreview.git.diffs import Entry
 from gitreview.git.process import Running
+from gitreview.git.remembered import Remembered
 from gitreview.review.values import Side
 from gitreview.text import is_binary
 
@@ -48,14 +48,31 @@ class Comparison:
         view = self._view
         self.start()
         if view.worktree and self._status:
+            _ = self.state  # taken first, so that an edit made meanwhile is not remembered as seen
             return worktree.snapshot(self._repo, view.worktree, self._status) or self._committed
         return view.tree or self._committed
 
     @cached_property
     def files(self) -> list[FileChange]:
         self.start()
-        base, tree = self.base.commit, self.tree
-        return counted_changes(self._repo.folders.reading(), base, tree)
+        view = self._view
+        remembered = Remembered(self.base.commit, view.worktree or self.tree)
+        state = self.state
+        if (files := remembered.recall(state)) is None:
+            tree = self.tree  # first, since it may make the scratch folder that git must see
+            return remembered.compare(self._repo.folders.reading(), tree, state)
+        if view.worktree and self._status:
+            self._promise(view.worktree, worktree.uncommitted(self._status), files)
+        return files
+
+    @cached_property
+    def state(self) -> str | None:
+        """Stands for the new side's content without reading it. None where nothing can."""
+        self.start()
+        if not (self._view.worktree and self._status):
+            return self.tree
+        changes = worktree.state(self._repo, self._view.worktree, self._status)
+        return None if changes is None else f"{self._committed} {changes}"
 
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
@@ -84,11 +101,9 @@ class Comparison:
         """Mode and blob of those of the named files that exist on one side, changed or not."""
         known = self._looked_up[side]
         if wanted := [path for path in dict.fromkeys(paths) if path not in known]:
-            if side == "new" and self._view.worktree and "tree" not in self.__dict__:
-                found = worktree.read_files(self._repo, self._view.worktree, wanted)
-            else:
-                tree = self.tree if side == "new" else self.base.commit
-                found = diffs.tree_files(self._repo.folders.reading(), tree, wanted)
+            found = (
+                self._new_entries(wanted) if side == "new" else self._in(self.base.commit, wanted)
+            )
             known.update({path: found.get(path) for path in wanted})
         return {path: entry for path in paths if (entry := known[path])}
 
@@ -143,6 +158,29 @@ class Comparison:
             for path, found in diffs.attributes(git, paths, "linguist-generated", "diff").items()
             if found.get("linguist-generated") in ("set", "true") or found.get("diff") == "unset"
         }
+
+    def _new_entries(self, paths: list[str]) -> dict[str, Entry]:
+        """From the diff where that has been read, so that the two agree."""
+        if "files" in self.__dict__:
+            gone = {change.base_path for change in self.files}
+            found = self._in(self.base.commit, {*paths} - gone - self.by_path.keys())
+            changed = filter(None, map(self.by_path.get, paths))
+            return found | {c.path: Entry(c.mode, c.blob) for c in changed if c.mode and c.blob}
+        if self._view.worktree and "tree" not in self.__dict__:
+            return worktree.read_files(self._repo, self._view.worktree, paths)
+        return self._in(self.tree, paths)
+
+    def _in(self, tree: str, paths: Collection[str]) -> dict[str, Entry]:
+        return diffs.tree_files(self._repo.folders.reading(), tree, paths)
+
+    def _promise(self, folder: str, uncommitted: set[str], files: list[FileChange]) -> None:
+        repo, paths = (
+            self._repo,
+            {f.blob: f.path for f in files if f.blob and f.path in uncommitted},
+        )
+        repo.objects.promise(
+            paths, lambda blobs: worktree.read_files(repo, folder, [paths[blob] for blob in blobs])
+        )
 
     @property
     def _committed(self) -> str:

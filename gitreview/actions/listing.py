@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
 
 from gitreview import limits
 from gitreview.actions import comments
@@ -116,7 +117,7 @@ def handed(session: Session, turns: Sequence[tuple[Thread, Turn]]) -> list[Hande
     placed = place_threads(session, (thread for thread, _ in turns))
     items = []
     for thread, turn in turns:
-        item = Handed(*_written(thread, turn, placed[thread.id]))
+        item = Handed(**_written(thread, turn, placed[thread.id]))
         if turn.event is not thread.comment:
             before = thread.turns[: thread.turns.index(turn)]
             item.reply_to = turn.event.to if isinstance(turn.event, Reply) else thread.id
@@ -139,28 +140,27 @@ def listed(session: Session, threads: Sequence[Thread]) -> list[Listed]:
     paths = {t.id: (placed[t.id].now or t.anchor) for t in threads if t.anchor}
     files = {i: at.file if isinstance(at, Location) else at.path for i, at in paths.items() if at}
     outside = _outside_the_diff(session, set(files.values()))
-    return [
-        Listed(
-            *_written(thread, thread.turns[0], placed[thread.id]),
-            thread.state,
-            thread.comment.commit != session.target.head,
-            files.get(thread.id) in outside,
-            thread.state == "done",
-            thread.unread,
-            [
-                ListedAnswer(turn.body, turn.event.asks, turn.event.at)
-                for turn in thread.turns
-                if isinstance(turn.event, Answer)
-            ],
-            [
-                ListedTurn(
-                    turn.id, turn.voice, signature(turn.event.author), turn.body, turn.event.at
-                )
-                for turn in thread.turns
-            ],
-        )
-        for thread in threads
-    ]
+    return [_listed(session, t, placed[t.id], files.get(t.id) in outside) for t in threads]
+
+
+def _listed(session: Session, thread: Thread, placed: Placed, outside: bool) -> Listed:
+    return Listed(
+        **_written(thread, thread.turns[0], placed),
+        state=thread.state,
+        stale=thread.comment.commit != session.target.head,
+        outside=outside,
+        settled=thread.state == "done",
+        unread=thread.unread,
+        answers=[
+            ListedAnswer(turn.body, turn.event.asks, turn.event.at)
+            for turn in thread.turns
+            if isinstance(turn.event, Answer)
+        ],
+        turns=[
+            ListedTurn(turn.id, turn.voice, signature(turn.event.author), turn.body, turn.event.at)
+            for turn in thread.turns
+        ],
+    )
 
 
 def shown(session: Session, id: str) -> Shown:
@@ -169,7 +169,7 @@ def shown(session: Session, id: str) -> Shown:
     hunks = evidence(session, thread.anchor, thread.comment.commit) if thread.anchor else []
     patch, cut = clipped(format_hunks(hunks), times=4)
     item.truncated |= cut
-    return Shown(*(getattr(item, name) for name in item.__struct_fields__), patch)
+    return Shown(**asdict(item), patch=patch)
 
 
 def signature(author: Author) -> str:
@@ -188,16 +188,27 @@ def clipped(content: bytes, times: int = 1) -> tuple[str, bool]:
     return kept, len(kept) < len(text)
 
 
-def _written(thread: Thread, turn: Turn, placed: Placed) -> tuple[Any, ...]:
-    """The fields of `Written`, in order."""
+def _written(thread: Thread, turn: Turn, placed: Placed) -> dict[str, Any]:
+    """The fields of `Written`."""
     anchor, comment = thread.anchor, thread.comment
-    where = (anchor.path, anchor.side, anchor.start, anchor.end) if anchor else (None,) * 4
     snippet, truncated = (None, False) if placed.snippet is None else clipped(placed.snippet)
-    return (
-        *(turn.id, *where, comment.commit, snippet, turn.body, turn.event.at),
-        *(signature(turn.event.author), source_of(comment.view)),
-        *(placed.now, placed.outdated, placed.changed, truncated),
-    )
+    return {
+        "id": turn.id,
+        "file": anchor and anchor.path,
+        "side": anchor and anchor.side,
+        "start": anchor and anchor.start,
+        "end": anchor and anchor.end,
+        "head": comment.commit,
+        "snippet": snippet,
+        "body": turn.body,
+        "at": turn.event.at,
+        "author": signature(turn.event.author),
+        "source": source_of(comment.view),
+        "now": placed.now,
+        "outdated": placed.outdated,
+        "changed": placed.changed,
+        "truncated": truncated,
+    }
 
 
 def _outside_the_diff(session: Session, paths: set[str]) -> set[str]:

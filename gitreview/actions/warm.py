@@ -4,8 +4,6 @@ Git is still asked each time what has changed. Only the work that follows from t
 """
 
 import os
-import stat
-import time
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -18,8 +16,6 @@ from gitreview.git.bases import Base
 
 T = TypeVar("T")
 Memory = dict[str, tuple[object, Any]]  # for each question, its last premises and answer
-# A file that changed more recently could change again within one tick of its file system's clock.
-_SETTLED_NANOSECONDS = 2 * 10**9
 
 
 class WarmComparison(Comparison):
@@ -39,13 +35,8 @@ class WarmComparison(Comparison):
 
     @cached_property
     def tree(self) -> str:
-        self.start()
-        premises = self._worktree_state()
+        premises = self._tree_premises()
         return self._recall("tree", premises, lambda: super(WarmComparison, self).tree)
-
-    @cached_property
-    def files(self) -> list[FileChange]:
-        return self._recall("files", self._sides(), lambda: super(WarmComparison, self).files)
 
     def patches(self, only: FileChange | None = None) -> list[tuple[FileChange, bytes]]:
         return self._recall("patches", (self._sides(), only), partial(super().patches, only))
@@ -64,28 +55,7 @@ class WarmComparison(Comparison):
         self.start()
         return self.base.commit, self.tree
 
-    def _worktree_state(self) -> object:
-        """All that a snapshot depends on, or None where that cannot be told."""
-        view, repo = self._view, self._repo
-        if not self._status or view.worktree != repo.root or not repo.root:
-            return None
-        listing = self._status.output()
-        root = os.fsencode(repo.root)
-        files = [_lstat(os.path.join(root, row[3:])) for row in listing.split(b"\0")[:-1]]
-        if any(found and stat.S_ISDIR(found.st_mode) for found in files):
-            return None  # a submodule's commit does not show in its folder's times
+    def _tree_premises(self) -> object:
         # The snapshot may lean on unreachable objects, which a gc takes away.
-        packs = os.path.join(repo.common_dir, "objects", "pack")
-        files += map(_lstat, (os.path.join(repo.git_dir, "index"), packs))
-        settled = time.time_ns() - _SETTLED_NANOSECONDS
-        if any(found and found.st_ctime_ns > settled for found in files):
-            return None
-        marks = [f and (f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in files]
-        return view, repo.config.values, listing, marks
-
-
-def _lstat(path: str | bytes) -> os.stat_result | None:
-    try:
-        return os.lstat(path)
-    except OSError:
-        return None
+        packs = os.stat(os.path.join(self._repo.common_dir, "objects", "pack")).st_mtime_ns
+        return (self.state, packs) if self._view.worktree and self.state is not None else None

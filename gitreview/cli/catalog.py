@@ -22,7 +22,7 @@ NOUNS = {
     "base": ["branch"],
     "diff": ["review"],
     "file": ["review"],
-    "review": ["review", "gate"],
+    "review": ["viewer", "review", "gate"],
     "comment": ["comment"],
     "layers": ["layers"],
     "draft": ["draft"],
@@ -115,7 +115,7 @@ _ADDRESSING: dict[Addresses, list[Option]] = {
         *_REPOSITORY[2:],
     ],
 }
-_declared: dict[str, Command] = {}
+_declared: list[Command] = []
 
 
 def command(
@@ -138,7 +138,7 @@ def command(
     """
 
     def declare(run: Handler) -> Handler:
-        _declared[name] = Command(
+        declared = Command(
             name=name,
             about=about,
             group=group,
@@ -152,15 +152,30 @@ def command(
             payload=payload,
             spread=spread,
         )
+        _declared.append(declared)
         return run
 
     return declare
 
 
+def find(name: str) -> Command | None:
+    """Imports no more modules than it takes."""
+    modules = NOUNS.get(name.partition(" ")[0], ())
+    return next((found for each in modules for found in _in(each) if found.name == name), None)
+
+
+def has_verbs(noun: str) -> bool:
+    return noun in NOUNS and all(found.name != noun for found in _in(NOUNS[noun][0]))
+
+
 def commands_of(noun: str) -> dict[str, Command]:
-    for module in NOUNS.get(noun, ()):
-        importlib.import_module(f"gitreview.cli.commands.{module}")
-    return {name: found for name, found in _declared.items() if name.partition(" ")[0] == noun}
+    declared = (found for module in NOUNS.get(noun, ()) for found in _in(module))
+    return {found.name: found for found in declared if found.name.partition(" ")[0] == noun}
+
+
+def _in(module: str) -> list[Command]:
+    name = importlib.import_module(f"gitreview.cli.commands.{module}").__name__
+    return [found for found in _declared if found.run.__module__ == name]
 
 
 def all_commands() -> dict[str, Command]:

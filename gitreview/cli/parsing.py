@@ -9,7 +9,7 @@ import click
 
 from gitreview import __version__, limits
 from gitreview.actions.session import Address, open_store
-from gitreview.cli.catalog import NOUNS, Command, Option, all_commands, commands_of
+from gitreview.cli.catalog import NOUNS, Command, Option, all_commands, commands_of, find, has_verbs
 from gitreview.errors import (
     BadOption,
     MissingOption,
@@ -36,17 +36,17 @@ class _Noun(click.Group):
         self._noun, self._runner = noun, runner
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name.split()[-1] for name in commands_of(self._noun)] if self._noun else [*NOUNS]
+        return _verbs(self._noun) if self._noun else [*NOUNS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = f"{self._noun} {cmd_name}".strip()
-        found = commands_of(self._noun or cmd_name)
-        if name in found:
-            return _leaf(found[name], self._runner)
-        if self._noun or not found:
-            return None
-        verbs = ", ".join(each.split()[-1] for each in found)
-        return _Noun(name, self._runner, callback=lambda: _needs_verb(name), short_help=verbs)
+        if not self._noun and has_verbs(name):
+            return _Noun(name, self._runner, callback=lambda: _needs_verb(name))
+        found = find(name)
+        return _leaf(found, self._runner) if found else None
+
+    def get_short_help_str(self, limit: int = 45) -> str:
+        return ", ".join(_verbs(self._noun))
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -75,7 +75,7 @@ def root(runner: Runner) -> click.Command:
 
 def unknown_command(typed: str) -> UnknownCommand:
     noun = typed.partition(" ")[0]
-    verbs = [name.split()[-1] for name in commands_of(noun) if " " in name]
+    verbs = _verbs(noun)
     (closest,) = nearest(typed, commands_of(noun) or all_commands(), 1)
     return UnknownCommand(
         f"There is no command called `{typed}`.",
@@ -101,9 +101,13 @@ def usage_error(error: click.UsageError) -> ReviewError:
     )
 
 
+def _verbs(noun: str) -> list[str]:
+    return [name.partition(" ")[2] for name in commands_of(noun) if name != noun]
+
+
 def _needs_verb(noun: str) -> None:
     if click.get_current_context().invoked_subcommand is None:
-        verbs = [name.split()[-1] for name in commands_of(noun)]
+        verbs = _verbs(noun)
         raise UnknownCommand(
             f"`{noun}` needs a verb: {', '.join(verbs)}.",
             f"Run {pasteable('adiff', noun, '--help')} for what each does.",

@@ -49,8 +49,10 @@ def changed_files(
     git: Git, old: str, new: str, *, counted: bool = True, paths: Collection[str] = ()
 ) -> list[FileChange]:
     """Uncounted, no content is read, `added` and `removed` are 0 and `binary` is false."""
-    asked = [*["--numstat"] * counted, old, new, "--", *pathspecs(paths)]
-    return [] if old == new else parse_changes(git.run(*_COMPARE, *asked))
+    if old == new:
+        return []
+    counts = ["--numstat"] if counted else []
+    return parse_changes(git.run(*_COMPARE, *counts, old, new, "--", *pathspecs(paths)))
 
 
 def patches(

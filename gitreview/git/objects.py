@@ -45,7 +45,13 @@ class ObjectReader:
         self._git = git
         self._started_by: Git | None = None
         self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._promised: dict[str, Callable[[list[str]], object]] = {}
+
+    def promise(self, blobs: Iterable[str], store: Callable[[list[str]], object]) -> None:
+        """These blobs may not be stored yet: `store` is called for those that are asked for."""
+        with self._lock:
+            self._promised.update(dict.fromkeys(blobs, store))
 
     def describe(self, names: Sequence[str]) -> list[GitObject | None]:
         """Id, kind and size of each named object, or None where there is none."""
@@ -76,6 +82,9 @@ class ObjectReader:
     def _ask(self, verb: bytes, names: Sequence[str]) -> list[GitObject | None]:
         answers: list[GitObject | None] = []
         with self._lock:
+            due = {name: self._promised.pop(name) for name in set(names) & self._promised.keys()}
+            for store in set(due.values()):
+                store([name for name in due if due[name] is store])
             while len(answers) < len(names):
                 try:
                     self._exchange(verb, names[len(answers) : len(answers) + _BATCH], answers)

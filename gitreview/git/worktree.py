@@ -2,10 +2,12 @@
 
 import contextlib
 import functools
+import hashlib
 import os
 import shutil
 import stat
 import tempfile
+import time
 from collections.abc import Collection, Iterator
 
 from gitreview import limits
@@ -25,6 +27,8 @@ QUIET = (
 )
 _UPDATE = ("update-index", "--add", "--remove", "--replace", "-z")
 _ATTEMPTS = 3
+# A file that changed more recently could change again within one tick of its file system's clock.
+_SETTLED_NANOSECONDS = 2 * 10**9
 
 
 def start_status(repo: Repository, folder: str) -> Running:
@@ -36,13 +40,32 @@ def start_status(repo: Repository, folder: str) -> Running:
 
 def snapshot(repo: Repository, folder: str, status: Running) -> str | None:
     """The tree that `git add -A` would commit, or None where that is what HEAD has."""
-    # Status ends a name with a slash only for a repository that lies inside this one.
-    rows = [row for row in status.output().split(b"\0")[:-1] if not row.endswith(b"/")]
-    if not rows:
+    if not (rows := _rows(status)):
         return None
-    check_file_count(len(rows))
     with _index_with(repo, folder, [row[3:] for row in rows if row[1:2] != b" "]) as git:
         return git.run(*QUIET, "write-tree", "--missing-ok").decode().strip()
+
+
+def state(repo: Repository, folder: str, status: Running) -> str | None:
+    """A digest of all that `snapshot` depends on but HEAD, or None where that cannot be told.
+
+    As git's own index does, it goes by the files' times and sizes.
+    """
+    if not (rows := _rows(status)):
+        return ""
+    root, index = os.fsencode(folder), os.path.join(worktree_git_dir(repo, folder) or "", "index")
+    files = [_lstat(os.fsencode(index)), *(_lstat(os.path.join(root, row[3:])) for row in rows)]
+    settled = time.time_ns() - _SETTLED_NANOSECONDS
+    # A submodule's commit does not show in its folder's times.
+    if any(f and (f.st_ctime_ns > settled or stat.S_ISDIR(f.st_mode)) for f in files):
+        return None
+    marks = [f and (f.st_ino, f.st_size, f.st_mtime_ns, f.st_ctime_ns) for f in files]
+    settings = [pair for pair in repo.config.values.items() if not pair[0].startswith("branch.")]
+    return hashlib.sha256(repr((rows, marks, settings)).encode()).hexdigest()
+
+
+def uncommitted(status: Running) -> set[str]:
+    return {name_text(row[3:]) for row in _rows(status)}
 
 
 def read_files(repo: Repository, folder: str, paths: Collection[str]) -> dict[str, Entry]:
@@ -54,8 +77,10 @@ def read_files(repo: Repository, folder: str, paths: Collection[str]) -> dict[st
         p for p in paths if _is_plain_folder(os.path.join(os.fsencode(folder), name_bytes(p)))
     }
     with _index_with(repo, folder, [name_bytes(p) for p in paths if p not in hollow]) as git:
-        asked = ("--literal-pathspecs", "ls-files", "-z", "--stage", "--", *pathspecs(paths))
-        rows = (row.partition(b"\t") for row in git.run(*QUIET, *asked).split(b"\0")[:-1])
+        asked = (*QUIET, "--literal-pathspecs", "ls-files", "-z", "--stage", "--")
+        rows = (
+            row.partition(b"\t") for row in git.run(*asked, *pathspecs(paths)).split(b"\0")[:-1]
+        )
         listed = {name_text(name): facts for facts, _, name in rows}
     found = {path: Entry(*listed[path].decode().split()[:2]) for path in paths if path in listed}
     return {
@@ -69,6 +94,13 @@ def store_scratch(repo: Repository, content: bytes) -> str:
     if repo.objects.describe([blob]) == [None]:
         _store(repo.folders.writing_scratch(repo.folder), content)
     return blob
+
+
+def _rows(status: Running) -> list[bytes]:
+    # Status ends a name with a slash only for a repository that lies inside this one.
+    rows = [row for row in status.output().split(b"\0")[:-1] if not row.endswith(b"/")]
+    check_file_count(len(rows))
+    return rows
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 import pytest
 
@@ -286,6 +287,20 @@ def test_a_big_diff_is_counted_right_when_it_is_asked_for_again(home, repo):
     assert figures() == figures() == (152, 156)
     repo.write({"many/7": "a\nb\nc\n", "many/8": None, "README.md": None, "READ": "# Project\n"})
     assert figures() == (152, 157)
-    for kept in (home / ".cache/adiff/counts").iterdir():
+    for kept in (home / ".cache/adiff/changes").iterdir():
         kept.write_text("damaged")
     assert figures() == (152, 157)
+
+
+def test_a_remembered_diff_has_its_content_and_never_hides_an_edit(repo):
+    repo.write({"loose.txt": "one\n"})
+    time.sleep(2.1)  # only files that have been at rest this long are remembered
+    assert repo.adiff("review progress")["reviewed"] == []
+    assert repo.adiff("file review --file loose.txt")["reviewed"] == ["loose.txt"]
+    before = (repo.path / "loose.txt").stat()
+    repo.write({"loose.txt": "two\n"})
+    os.utime(repo.path / "loose.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+    for pause in (0, 2.1, 0):
+        time.sleep(pause)
+        assert repo.adiff("review progress")["changed"] == ["loose.txt"]
+    assert "-one\n+two\n" in repo.files("--since", "reviewed")["loose.txt"]["patch"]

@@ -42,13 +42,6 @@ def review_file(call: Call, file: str, state: str | None, expect: str | None) ->
     return reading.progress(call.session)
 
 
-@command("review open", "Open the viewer", group="read", example="--branch add-invitations")
-def open_viewer(call: Call) -> None:
-    from gitreview.tui.app import run
-
-    run(call.address)
-
-
 @command(
     "review pane",
     "Open the viewer beside this terminal, in tmux, Zellij, WezTerm or kitty",
