@@ -1,4 +1,4 @@
-"""The last list of changes against each base, in the user's cache, so that asking again is quick."""
+"""The last list of changes against each base, kept so that asking again is quick."""
 
 import contextlib
 import hashlib

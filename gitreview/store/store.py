@@ -231,11 +231,11 @@ def _absorbable(key: str, logs: list[Log]) -> dict[Home, dict[bytes, list[bytes]
             if (home, skipped.line) not in present and (ours or skipped.from_newer_build)
         ]
         for name, line in lines:
-            additions[home].setdefault(name if ours else _safe_name(name, log), []).append(line)
+            additions[home].setdefault(name if ours else safe_name(name, log), []).append(line)
     return additions
 
 
-def _safe_name(name: bytes, log: Log) -> bytes:
+def safe_name(name: bytes, log: Log) -> bytes:
     """A fetched file's name is other people's input, and must not make our tree invalid."""
     if log.place.home == "state":
         return name if re.fullmatch(rb"\d{6,16}\.jsonl", name) else layout.file_for_clock(0)
