@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from datetime import datetime
 from functools import cache, cached_property
+from math import inf
 
 from gitreview.actions.renames import Candidates
 from gitreview.actions.session import Session
@@ -23,6 +24,7 @@ class Moves:
     def __init__(self, session: Session) -> None:
         self._session, self._diff = session, session.diff
         self._line_map = cache(self._map_lines)
+        self._touched_at = cache(self._find_change_time)
         self._blob_at = cache(self._look_up)
         self._successor = cache(lambda blob: self._news.successor(blob))
 
@@ -49,14 +51,16 @@ class Moves:
     ) -> tuple[str, Span] | None:
         """The one other file that the selected lines have arrived in since."""
         start, end = anchor.start or 0, anchor.end or 0
-        wanted = set(traces(home, start, end))
-        files = self._news.lines.items() if wanted else ()
-        holders = {path for path, lines in files if is_trace_enough(wanted & lines)}
+        if not (wanted := set(traces(home, start, end))):
+            return None
+        others = [
+            path for path in self._news.blobs if path != source and self._is_newer(path, anchor)
+        ]
         found = [
             (path, span)
-            for path in holders - {source}
-            if (span := place_elsewhere(self._line_map(home, path, commit), start, end))
-            and self._is_newer(path, anchor)
+            for path, lines in self._news.lines(others).items()
+            if is_trace_enough(wanted & lines)
+            and (span := place_elsewhere(self._line_map(home, path, commit), start, end))
         ]
         return found[0] if len(found) == 1 else None
 
@@ -83,9 +87,9 @@ class Moves:
         return Candidates(self._session, olds)
 
     @cached_property
-    def _said_at(self) -> dict[Anchor, str]:
+    def _said_at(self) -> dict[Anchor, float]:
         events = self._session.review.events
-        return {a: event.at for event in events if (a := getattr(event, "anchor", None))}
+        return {a: _seconds(event.at) for event in events if (a := getattr(event, "anchor", None))}
 
     def _map_lines(self, home: LineMap, path: str, commit: str | None) -> LineMap:
         change = self._files[path]
@@ -103,11 +107,23 @@ class Moves:
 
     def _is_newer(self, path: str, anchor: Anchor) -> bool:
         """No commit tells what an uncommitted file held, but an untouched one holds it still."""
-        folder, said = self._session.view.worktree, self._said_at.get(anchor)
-        if folder is None or said is None:
-            return True
+        said = self._said_at.get(anchor)
+        return said is None or self._touched_at(path) >= said
+
+    def _find_change_time(self, path: str) -> float:
+        folder = self._session.view.worktree
         try:
-            touched = os.lstat(os.path.join(os.fsencode(folder), name_bytes(path))).st_ctime
-            return touched >= datetime.fromisoformat(said).timestamp()
-        except (OSError, ValueError):
-            return False
+            return (
+                os.lstat(os.path.join(os.fsencode(folder), name_bytes(path))).st_ctime
+                if folder
+                else inf
+            )
+        except OSError:
+            return 0
+
+
+def _seconds(time: str) -> float:
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except ValueError:
+        return inf
