@@ -1,13 +1,18 @@
 """The viewer on a pseudo-terminal of 200 by 50, timed to the end of the frame that it writes."""
 
-import json
+import os
+import shutil
 import statistics
 import time
 from functools import partial
+from pathlib import Path
 
 import psutil
 
 from benchmarks.harness import ADIFF, VIEWER_FLOOR, run
+from gitreview.actions import comments
+from gitreview.actions.anchoring import Selection
+from gitreview.actions.session import Address, open_session
 from tests.tui.driver import Terminal, sequence
 
 FRAME_END = b"\x1b[?2026l"
@@ -32,7 +37,9 @@ def rest(viewer, seconds):
         pass
 
 
-def first_frame(fixture):
+def first_frame(fixture, cached):
+    if not cached:
+        shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "adiff"), ignore_errors=True)
     started = time.perf_counter()
     with opened(fixture) as viewer:
         seconds = until_painted(viewer, started)
@@ -80,35 +87,27 @@ def idle(bench, viewer):
 
 
 def news(bench, size):
-    """From when the writer has finished."""
-    fixture = bench.fixtures[size]
-    path = fixture.path / "0/edited.txt"
+    """From the end of the write. The edit is to the file on screen."""
+    fixture, edits, answers = bench.fixtures[size], [], []
+    path = fixture.path / "0/edited.txt"  # the first in the tree, so the viewer opens on it
     path.parent.mkdir(exist_ok=True)
     path.write_text("start\n")
+
+    session = open_session(Address(worktree=str(fixture.path)))
     try:
-        asked = ("--file", "0/edited.txt", "--body", "Why?", "--fields", "comments")
-        sent = json.loads(run(ADIFF, "comment", "send", *asked, cwd=fixture.path))
-        id, edits, answers = sent["batch"]["comments"][0]["id"], [], []
         with opened(fixture) as viewer:
             rest(viewer, 1)
             for number in range(bench.rounds):
                 path.write_text(f"edit{number}x\n")
                 edits.append(until_painted(viewer, time.perf_counter(), b"edit%dx" % number))
-                rest(viewer, 0.5)
-                run(
-                    ADIFF,
-                    "comment",
-                    "answer",
-                    "--id",
-                    id,
-                    "--body",
-                    f"say{number}x",
-                    cwd=fixture.path,
-                )
+                (id,) = comments.send(session.renewed(), "Why?", Selection("0/edited.txt")).turns
+                rest(viewer, 1.5)
+                comments.answer(session.renewed(voice="agent"), id, f"say{number}x")
                 answers.append(until_painted(viewer, time.perf_counter(), b"say%dx" % number))
-                viewer.press("n G")
+                comments.remove(session, id)
                 rest(viewer, 0.5)
     finally:
+        session.close()
         path.unlink()
         path.parent.rmdir()
         fixture.reset()
@@ -120,9 +119,11 @@ def news(bench, size):
 def measure(bench):
     run(ADIFF, "config", "set", "--name", "mcpPort", "--value", "0")
     for size, target in (("small", 0.9), ("large", 1.5)):
-        if bench.wants(name := f"viewer, first frame, {size}"):
-            sample = partial(first_frame, bench.fixtures[size])
-            bench.in_floors(name, sample, target=target, imports=VIEWER_FLOOR)
+        for cached in (True, False):
+            name = f"viewer, first frame, {size}, {'opened again' if cached else 'with no cache'}"
+            if bench.wants(name):
+                sample = partial(first_frame, bench.fixtures[size], cached)
+                bench.in_floors(name, sample, target=target, imports=VIEWER_FLOOR)
     if bench.wants("viewer, next file, scrolling, memory, idle"):
         with opened(bench.fixtures["large"]) as viewer:
             rest(viewer, 1)

@@ -54,10 +54,10 @@ class Links:
         if not self._watcher or self._watcher.subject != (tab.session.repo.common_dir, watched):
             if self._watcher:
                 self._watcher.stop()
-            post = self._workers.post
-            self._watcher = Watcher(
-                tab.session, watched, lambda code: post(partial(tab.go_stale, code=code))
-            )
+            self._watcher = Watcher(tab.session, watched, partial(self._changed, tab))
+
+    def _changed(self, tab: Tab, code: bool, edited: list[str]) -> None:
+        self._workers.post(partial(tab.go_stale, code=code, edited=edited))
 
     def patience(self) -> float | None:
         review = self._state.tab.review

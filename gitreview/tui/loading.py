@@ -26,12 +26,37 @@ _LOCK_FILES = (
 )
 
 
-def snapshot(session: Session, before: Snapshot | None, guide_id: str | None) -> Snapshot:
-    """`before` is of the same session, so only what the review changes is worked out again."""
-    if before:
-        session.reload_review()
+def snapshot(session: Session, guide_id: str | None) -> Snapshot:
     session.diff.start()
-    fold, memo = session.review, before.memo if before else {}
+    return _snapshot(session, guide_id, {})
+
+
+def with_new_talk(before: Snapshot, guide_id: str | None) -> Snapshot:
+    """The same diff, with whatever has been written to the review since."""
+    before.session.reload_review()
+    return _snapshot(before.session, guide_id, before.memo)
+
+
+def with_edit(before: Snapshot, guide_id: str | None, path: str) -> Snapshot:
+    """One file as it now is. Of the rest, all that was worked out is kept."""
+    from gitreview.actions.touched import reread
+
+    session = reread(before.session, path)
+    if session is None:
+        return with_new_talk(before, guide_id)
+    memo = {
+        key: kept for key, kept in before.memo.copy().items() if key not in ("readings", "files")
+    }
+    memo["threads"] = {
+        key: known
+        for key, known in memo.get("threads", {}).copy().items()
+        if path not in known.paths
+    }
+    return _snapshot(session, guide_id, memo)
+
+
+def _snapshot(session: Session, guide_id: str | None, memo: dict[Any, Any]) -> Snapshot:
+    fold = session.review
 
     def once(key: Hashable, work: Callable[[], T]) -> T:
         if key not in memo:
@@ -43,8 +68,11 @@ def snapshot(session: Session, before: Snapshot | None, guide_id: str | None) ->
         memo.pop("readings", None)
     memo["marks"] = marks
     readings, readers = once("readings", lambda: _readings(session, bool(marks)))
-    files = before.files if before and before.files.keys() == readings.keys() else None
-    files = files or {path: readings[path].change for path in sorted(readings, key=reading_order)}
+    if memo.get("files", {}).keys() != readings.keys():
+        memo.pop("files", None)
+    files = once(
+        "files", lambda: {p: readings[p].change for p in sorted(readings, key=reading_order)}
+    )
     facts: dict[str, Any] = {"talks": []}
     if fold.last(Walkthrough):
         from gitreview.tui import guides
@@ -53,7 +81,7 @@ def snapshot(session: Session, before: Snapshot | None, guide_id: str | None) ->
     if fold.threads_and_stops:
         from gitreview.tui import threads
 
-        facts["talks"] += threads.talks(session, facts.get("guide"), memo)
+        facts["talks"] += threads.talks(session, facts.get("guide"), memo.setdefault("threads", {}))
     if pull_names.cached_snapshot(session) or fold.last(Drafted):
         from gitreview.tui import github
 
@@ -132,7 +160,11 @@ def content(session: Session, key: ContentKey) -> Content:
     if sides is None:
         blobs = dict.fromkeys(filter(None, (shown.old_blob, shown.blob)))
         known = " → ".join(_size(sizes[blob]) for blob in blobs if blob in sizes)
-        why = f"No lines to show. Size: {known}." if known else "This clone lacks its content."
+        why = (
+            f"No lines to show. Size: {known}."
+            if known
+            else "Its content is not in this clone, or is no longer on disk."
+        )
         return Content(change, since=bool(key.since), unshown=why)
     loaded = Content(change, *sides, diff.hunks(shown), since=bool(key.since))
     loaded.pair_large_edits()

@@ -1,22 +1,19 @@
 """Keeping what is on screen in step with the repository, without moving it under the reader."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from gitreview.actions.session import Address, Session
-from gitreview.errors import UnknownBase, as_review_error
-from gitreview.tui import loading, outline, pages, unsent
+from gitreview.errors import UnknownBase
+from gitreview.tui import loading, pages, unsent
 from gitreview.tui.diffs.content import Content
 from gitreview.tui.diffs.rows import Code
+from gitreview.tui.prefetch import COLOURED_AT_ONCE
 from gitreview.tui.snapshot import ContentKey, Entry, Snapshot, Unsent
 from gitreview.tui.state import OVERVIEW, PageKey, Review, State, Tab
-from gitreview.tui.text.highlight import Colours
 
 T = TypeVar("T")
 Loaded = tuple[Snapshot, dict[ContentKey, Content], dict[str, Unsent]]
-_KEPT_CONTENTS, _KEPT_PAGES = 6, 4
-_COLOURED_AHEAD, _COLOURED_AT_ONCE = 200, 400  # lines
 
 
 def first_tab(session: Session) -> Tab:
@@ -42,7 +39,7 @@ def remember(tab: Tab, fresh: Review) -> Review:
 
 def first_look(session: Session, guide_id: str | None = None) -> Review:
     """A review with its first page loaded. For a worker."""
-    review = Review(snapshot := loading.snapshot(session, None, guide_id))
+    review = Review(snapshot := loading.snapshot(session, guide_id))
     review.guide_id = guide_id
     review.kept = unsent.read(session)
     review.unsent = unsent.moved(session, review.kept)
@@ -95,7 +92,7 @@ def write(
     def run() -> tuple[T, Snapshot | None]:
         result = work(before.session)
         try:
-            return result, loading.snapshot(before.session, before, review.guide_id)
+            return result, loading.with_new_talk(before, review.guide_id)
         except Exception:  # what was written stands, and the next reload says what is wrong
             return result, None
 
@@ -120,11 +117,21 @@ def catch_up(state: State, review: Review) -> None:
     shown = pages.content_keys(review, review.key)
     in_full = review.in_full if review.key.kind == "file" else shown
     review.reloading, review.talk_is_stale = True, False
-    review.diff_is_stale &= not whole
+    # An edit to the file on screen is shown first, and the rest of the diff follows.
+    is_due = whole and review.key.name in review.edited and not review.was_partial
+    edited = review.key.name if is_due else ""
+    review.was_partial = bool(edited) if whole else review.was_partial
+    review.diff_is_stale &= bool(edited) or not whole
+    review.edited = review.edited if not whole else set()
 
     def run() -> Loaded:
-        session = before.session.renewed() if whole else before.session
-        after = loading.snapshot(session, None if whole else before, review.guide_id)
+        if edited:
+            after = loading.with_edit(before, review.guide_id, edited)
+        elif whole:
+            after = loading.snapshot(before.session.renewed(), review.guide_id)
+        else:
+            after = loading.with_new_talk(before, review.guide_id)
+        session = after.session
         keys = (
             ContentKey(
                 after.files[path],
@@ -137,7 +144,7 @@ def catch_up(state: State, review: Review) -> None:
         fresh = {key: loading.content(session, key) for key in keys if key not in shown.values()}
         for content in fresh.values():  # or the page would blink while it is coloured again
             for source in (content.old, content.new):
-                source.colours.advance(_COLOURED_AT_ONCE)
+                source.colours.advance(COLOURED_AT_ONCE)
         return after, fresh, unsent.moved(session, typed) if whole else typed
 
     def done(loaded: Loaded) -> None:
@@ -151,8 +158,9 @@ def catch_up(state: State, review: Review) -> None:
             if state.tab.review is review:
                 open_review(state, before.session.address, leave_trail=False)
             return
-        if whole:
-            review.rest.note(began, changed=loaded[0].files != before.files)
+        if whole and not edited:
+            review.rest.note(began, changed=loaded[0].files != review.last_whole)
+            review.last_whole = loaded[0].files
         review.contents.update(loaded[1])
         review.unsent = loaded[2]
         take(state, review, loaded[0])
@@ -197,64 +205,6 @@ def _leave_file(state: State, review: Review, before: Snapshot) -> None:
     at = min(list(before.files).index(was.path), len(paths) - 1)
     review.key = PageKey("file", paths[at]) if paths else OVERVIEW
     state.say(f"{was.path} is no longer in the diff.", "warn")
-
-
-def fetch_contents(state: State, review: Review) -> None:
-    """Those of this page, then of the pages on either side, so that going there takes no time."""
-    here = list(pages.content_keys(review, review.key).values())
-    around = [outline.neighbour(review, step) for step in (1, -1)]
-    near = [key for page in around if page for key in pages.content_keys(review, page).values()]
-    near = near[:4]
-    for key in here + near:
-        if key in review.contents:
-            review.contents[key] = review.contents.pop(key)
-        elif key not in review.asked:
-            _fetch_content(state, review, key)
-    for key in list(review.contents)[: -max(_KEPT_CONTENTS, len(here + near))]:
-        del review.contents[key]
-    page = review.page
-    del review.pages[review.key]
-    review.pages[review.key] = page
-    for old in list(review.pages)[:-_KEPT_PAGES]:
-        review.left_at[old] = review.pages.pop(old).place()
-
-
-def _fetch_content(state: State, review: Review, key: ContentKey) -> None:
-    def done(content: Content) -> None:
-        review.asked.discard(key)
-        review.contents[key] = content
-
-    def failed(error: Exception) -> None:
-        failure = as_review_error(error)
-        done(Content(key.change, unshown=f"{failure.message} {failure.suggestion}"))
-
-    review.asked.add(key)
-    state.later(partial(loading.content, review.session, key), done, lane="files", failed=failed)
-
-
-def fetch_colour(state: State, review: Review) -> None:
-    """For the code in sight, then for the start of the next page."""
-    wanted: dict[Colours, int] = {}
-    for index, _ in review.pane.on_screen():
-        if isinstance(row := review.pane.rows[index], Code):
-            wanted[row.content.new.colours] = max(row.new, wanted.get(row.content.new.colours, 0))
-            if row.old and (row.edit or state.on("split")):
-                wanted[row.content.old.colours] = row.old
-    following = outline.neighbour(review, 1)
-    for key in pages.content_keys(review, following).values() if following else ():
-        if (content := review.contents.get(key)) and content.edits:
-            wanted.setdefault(content.new.colours, content.edits[0][3])
-            wanted.setdefault(content.old.colours, content.edits[0][1])
-    due = next(
-        (c for c, line in wanted.items() if line and not c.reaches(line + _COLOURED_AHEAD)), None
-    )
-    if due and "colour" not in review.asked:
-        review.asked.add("colour")
-
-        def done(_: object) -> None:
-            review.asked.discard("colour")
-
-        state.later(partial(due.advance, _COLOURED_AT_ONCE), done, lane="colour", failed=done)
 
 
 def catch_up_home(state: State, tab: Tab) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -142,6 +142,9 @@ class Review:
         self.search: Search | None = None
         self.undo: list[Undo] = []
         self.diff_is_stale = self.talk_is_stale = self.reloading = False
+        self.edited: set[str] = set()  # since the last reload began
+        self.was_partial = False
+        self.last_whole = snapshot.files
         self.rest = Rest()
         self.attended = False  # a key has been pressed since the threads last changed
         self.writes = 0
@@ -205,12 +208,13 @@ class Tab:
         self.reviews: dict[object, Review] = {}  # left, and kept for coming back to
         self.trail: list[Trail] = []
 
-    def go_stale(self, *, code: bool) -> None:
+    def go_stale(self, *, code: bool, edited: Iterable[str] = ()) -> None:
         """The review has changed, and with `code` the diff may have too."""
         self.home.is_stale = True
         if self.review:
             self.review.talk_is_stale = True
             self.review.diff_is_stale |= code
+            self.review.edited.update(edited)
 
 
 class Notice(Struct):

@@ -1,6 +1,6 @@
 """The review's threads as cards, each with its place and its evidence. For a worker."""
 
-from typing import Any
+from msgspec import Struct
 
 from gitreview.actions import watching
 from gitreview.actions.listing import clipped, place_threads
@@ -12,7 +12,13 @@ from gitreview.tui.snapshot import Guide
 from gitreview.tui.talks import Place, Said, Talk, placed, seconds
 
 
-def talks(session: Session, guide: Guide | None, memo: dict[Any, Any]) -> list[Talk]:
+class Known(Struct):
+    where: Placed
+    paths: tuple[object, ...]  # the files that this depends on
+    evidence: tuple[bytes, ...] | None = None
+
+
+def talks(session: Session, guide: Guide | None, memo: dict[object, Known]) -> list[Talk]:
     """`memo` lasts as long as the session's diff does."""
     stop_of = (
         {note: stop.id for stop in guide.stops for note in (stop.id, *stop.notes)} if guide else {}
@@ -24,18 +30,20 @@ def talks(session: Session, guide: Guide | None, memo: dict[Any, Any]) -> list[T
         if thread.state != "removed"
         if not thread.comment.stop or len(thread.turns) > 1 or thread.id in notes
     ]
-    places: dict[object, Placed] = memo.setdefault("places", {})
-    if new := [thread for thread in threads if (thread.id, thread.anchor) not in places]:
+    if new := [thread for thread in threads if (thread.id, thread.anchor) not in memo]:
         found = place_threads(session, new)
-        places.update({(thread.id, thread.anchor): found[thread.id] for thread in new})
+        for thread in new:
+            where = found[thread.id]
+            paths = thread.anchor and thread.anchor.path, where.now and where.now.file
+            memo[thread.id, thread.anchor] = Known(where, paths)
     picked_up = watching.picked_up(session)
     cards = []
     for thread in threads:
-        anchor, where = thread.anchor, places[thread.id, thread.anchor]
-        answered = any(turn.is_answer for turn in thread.all_turns)
-        proof = "evidence", thread.id, anchor
-        if anchor and answered and thread.is_open and where.changed != "none" and proof not in memo:
-            memo[proof] = _patch_lines(session, thread)
+        known = memo[thread.id, thread.anchor]
+        anchor, where = thread.anchor, known.where
+        is_answered = thread.is_open and any(turn.is_answer for turn in thread.all_turns)
+        if anchor and is_answered and where.changed != "none" and known.evidence is None:
+            known.evidence = _patch_lines(session, thread)
         talk = Talk(
             thread.id,
             "thread",
@@ -47,7 +55,7 @@ def talks(session: Session, guide: Guide | None, memo: dict[Any, Any]) -> list[T
             outdated=where.outdated,
             changed=where.changed,
             snippet=clipped(where.snippet)[0].replace("\r\n", "\n") if where.snippet else "",
-            evidence=memo.get(proof, ()),
+            evidence=known.evidence or (),
             stop=stop_of.get(thread.id, ""),
         )
         cards.append(talk)

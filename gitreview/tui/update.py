@@ -2,7 +2,7 @@
 
 import time
 
-from gitreview.tui import outline, pages, refresh
+from gitreview.tui import outline, pages, prefetch, refresh
 from gitreview.tui.commands import answering, composing, keymap, mouse, pulls, talking
 from gitreview.tui.dialogs import Picker
 from gitreview.tui.diffs.rows import Box, Card
@@ -90,7 +90,7 @@ def _settle_home(state: State, tab: Tab) -> None:
 def _settle_review(state: State, review: Review) -> None:
     composing.keep_unsent(state, review)
     _settle_lists(state, review)
-    refresh.fetch_contents(state, review)
+    prefetch.fetch_contents(state, review)
     where, pane = layout.arrange(state, review), review.pane
     view = DiffView(state, review, where.diff.width)
     pane.height, pane.measure = max(where.diff.height - layout.TITLE_LINES, 1), view.measure
@@ -106,7 +106,7 @@ def _settle_review(state: State, review: Review) -> None:
         pane.reveal(whole=not state.by_mouse)
         if isinstance(pane.row, Card) and review.attended and not state.dialog:
             talking.note_as_read(state, review, pane.row.talk)
-        refresh.fetch_colour(state, review)
+        prefetch.fetch_colour(state, review)
     _follow_with_lists(review, where)
     refresh.catch_up(state, review)
     pulls.keep_fresh(state, review)

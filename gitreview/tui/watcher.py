@@ -19,10 +19,16 @@ _CONVERSATION = ("refs/adiff", "refs/notes")
 
 
 class Watcher:
-    """`changed` is called with whether the code may have changed, and not only the review."""
+    """`changed` is told whether the code may have changed, and which files were edited.
+
+    It is told of none where git was at work too, as in a checkout.
+    """
 
     def __init__(
-        self, session: Session, worktrees: frozenset[str], changed: Callable[[bool], None]
+        self,
+        session: Session,
+        worktrees: frozenset[str],
+        changed: Callable[[bool, list[str]], None],
     ) -> None:
         self.subject = session.repo.common_dir, worktrees
         self._session, self._worktrees, self._changed = session, worktrees, changed
@@ -39,7 +45,7 @@ class Watcher:
             except (OSError, RuntimeError, UnicodeError, ReviewError):
                 # Out of watches, say, or a folder went while it was being listed.
                 if not self._stopped.wait(_POLL_SECONDS):
-                    self._changed(True)
+                    self._changed(True, [])
 
     def _watch(self) -> None:
         """Until the set of folders changes."""
@@ -54,17 +60,27 @@ class Watcher:
         folders = {each for root, deep in roots for each in _folders(root, deep, ignored)}
         inside_ignored = tuple(folder + os.sep for folder in ignored)
         with RustNotify(list(folders), False, False, 0, _WHOLE_TREES, True) as notify:
-            self._changed(True)  # whatever happened before now was not seen
+            self._changed(True, [])  # whatever happened before now was not seen
             while isinstance(events := notify.watch(_GATHER_MS, _STEP_MS, 0, self._stopped), set):
                 paths = {
                     path for _, path in events if not (path + os.sep).startswith(inside_ignored)
                 }
                 kinds = {self._is_code(path) for path in paths} - {None}
                 if kinds:
-                    self._changed(True in kinds)
+                    self._changed(True in kinds, self._edited(paths))
                 made = (path for change, path in events if change == 1 and path in paths)
                 if not _WHOLE_TREES and any(map(_is_folder, made)):
                     return
+
+    def _edited(self, paths: set[str]) -> list[str]:
+        if any(path.startswith(self.subject[0] + os.sep) and self._is_code(path) for path in paths):
+            return []
+        return [
+            path.removeprefix(root)
+            for root in (worktree + os.sep for worktree in self._worktrees)
+            for path in paths
+            if path.startswith(root)
+        ]
 
     def _is_code(self, path: str) -> bool | None:
         """None for what is of no interest, such as git's locks."""

@@ -226,3 +226,15 @@ def test_it_shows_whether_an_agent_is_listening(repo, view):
         finally:
             agent.kill()
     viewer.see("○ no agent")
+
+
+def test_a_thread_that_is_taller_than_the_screen_is_read_through(repo, view):
+    answer(repo, repo.comment("Explain", "new.py", 5), numbered(60, "point"))
+    viewer = view(repo, size=(80, 24))
+    viewer.press("a")
+    viewer.see("Explain", "point 1 ")
+    viewer.press("j " * 20)
+    viewer.see("point 30")
+    viewer.see_no("Explain")
+    viewer.press("G")
+    viewer.see("point 60", "d settle")

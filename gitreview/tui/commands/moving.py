@@ -31,8 +31,10 @@ def move(state: State, by: int) -> None:
         choose_talk(review, review.panel.cursor + by, by)
     elif abs(by) == 1:
         review.pane.step(by)
-    elif abs(by) == FAR:
-        review.pane.cursor = review.pane.last if by > 0 else 0
+    elif by == FAR:
+        review.pane.go_to_end()
+    elif by == -FAR:
+        review.pane.cursor = review.pane.top = review.pane.skip = 0
     else:
         review.pane.scroll(by)
 

@@ -64,6 +64,10 @@ class Pane:
         else:
             self.cursor = self.row_at(line)
 
+    def go_to_end(self) -> None:
+        self.cursor, self.top, self.skip = self.last, len(self.rows) - 1, 0
+        self._scroll(0)
+
     def wheel(self, lines: int) -> None:
         """Move the window, and the cursor only if it would be left behind."""
         self._scroll(lines)

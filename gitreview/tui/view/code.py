@@ -35,7 +35,7 @@ def fits(row: Code, look: Look) -> bool:
     if not look.wrap:
         return True
     content = row.content
-    room = (look.width - 2) // 2 + 1 if look.split else look.width
+    room = (look.width - 2) // 2 if look.split else look.width
     room -= gutter_width(content, look) + (_LONGEST_REMARK if row.edit else 0)
     for lines, number in ((content.old.lines, row.old), (content.new.lines, row.new)):
         for line in lines[number - 1 : number] if number else ():
@@ -89,7 +89,7 @@ def _lines(
     code = marked(code, occurrences(look.query, text), "on-match")
     label = "".join(f"{n or '':>{_digits(content)}} " for n in numbers)
     sign = " " if not edit else "+" if side == "new" else "-"
-    room = max(width - len(label) - 2, 2)
+    room = max(width - len(label) - 2 - look.split, 2)  # side by side, clear of the divider
     edge = f"{role} on-{role}-edge" if edit else "faint"
     first: Line = [(label + sign, edge), (" ", "")]
     if not look.wrap:
