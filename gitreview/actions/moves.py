@@ -13,6 +13,7 @@ from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.errors import TooLarge, UnknownBase
 from gitreview.review.anchors import Span
+from gitreview.review.marks import Mark
 from gitreview.review.placement import is_trace_enough, map_across, place_elsewhere, traces
 from gitreview.review.values import Anchor
 from gitreview.text import name_bytes
@@ -60,7 +61,11 @@ class Moves:
             (path, span)
             for path, lines in self._news.lines(others).items()
             if is_trace_enough(wanted & lines)
-            and (span := place_elsewhere(self._line_map(home, path, commit), start, end))
+            and (
+                span := place_elsewhere(
+                    self._line_map(home, path, self._before(path, anchor, commit)), start, end
+                )
+            )
         ]
         return found[0] if len(found) == 1 else None
 
@@ -91,9 +96,24 @@ class Moves:
         events = self._session.review.events
         return {a: _seconds(event.at) for event in events if (a := getattr(event, "anchor", None))}
 
-    def _map_lines(self, home: LineMap, path: str, commit: str | None) -> LineMap:
+    @cached_property
+    def _sightings(self) -> dict[str, list[tuple[float, str | None]]]:
+        """By path, the blob that each mark and comment found there, and when."""
+        found: dict[str, list[tuple[float, str | None]]] = {}
+        for event in self._session.review.events:
+            if seen := event if isinstance(event, Mark) else getattr(event, "anchor", None):
+                found.setdefault(seen.path, []).append((_seconds(event.at), seen.blob))
+        return found
+
+    def _before(self, path: str, anchor: Anchor, commit: str | None) -> frozenset[str | None]:
+        """What a file is known to have held by the time of a comment."""
+        said = self._said_at.get(anchor, 0)
+        seen = [blob for time, blob in self._sightings.get(path, ()) if time <= said]
+        return frozenset([self._files[path].old_blob, self._blob_at(commit, path), *seen[-1:]])
+
+    def _map_lines(self, home: LineMap, path: str, before: frozenset[str | None]) -> LineMap:
         change = self._files[path]
-        earlier = self._diff.contents([change.old_blob, self._blob_at(commit, path)])
+        earlier = self._diff.contents(before)
         held_before: Counter[bytes] = Counter()
         for content in earlier.values():
             held_before |= Outline(content).counts

@@ -11,7 +11,7 @@ from gitreview.diff.lines import Edit, counterpart, diff_hunks, line_edits
 from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
 from gitreview.errors import UnknownBase
-from gitreview.review.anchors import Location, Span, find_hashed, line_hashes
+from gitreview.review.anchors import HashedFile, Location, Span
 from gitreview.review.values import Anchor
 from gitreview.text import is_binary
 
@@ -69,7 +69,7 @@ class _Placer:
         self._outline = cache(self._read_outline)
         self._line_map = cache(self._map_lines)
         self._edits = cache(self._find_edits)
-        self._hashes = cache(lambda blob: line_hashes(self._content(blob) or b""))
+        self._hashed = cache(lambda blob: HashedFile(self._outline(blob) or Outline(b"")))
 
     @cached_property
     def _moves(self) -> "Moves":
@@ -147,7 +147,7 @@ class _Placer:
             return file.path, Span(start, end, edited=False) if is_there else None
         lines = self._line_map(anchor.blob, file.blob)
         if lines is None:
-            return file.path, find_hashed(anchor.hashes, end - start + 1, self._hashes(file.blob))
+            return file.path, self._hashed(file.blob).find(anchor.hashes, end - start + 1)
         from gitreview.review.placement import place_lines
 
         span = place_lines(lines, start, end)

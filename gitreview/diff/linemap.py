@@ -106,7 +106,10 @@ class LineMap:
         if j is not None and is_telling and self._shares_scope(i, j):
             return j
         owner = old.owner(i)
-        new_owner = self.block(owner) if old.lines[i] and owner != TOP else None
+        if owner > i and old.parent(owner) == i:  # each would vouch for the other, as in `/**`
+            new_owner = self.landmarks.place(owner)
+        else:
+            new_owner = self.block(owner) if old.lines[i] and owner != TOP else None
         if new_owner is not None:
             olds, news = old.owned(old.lines[i], owner), self.new.owned(old.lines[i], new_owner)
             if len(olds) == len(news) == 1:

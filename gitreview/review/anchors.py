@@ -2,7 +2,7 @@
 
 The hashes are a stored format, described in docs/re-review.md:
 
-    1.<what was unique>.<lines before>.<selected lines>.<further selected lines>.<lines after>
+    1.<what was unique>.<before>.<selected>.<further selected>.<after>.<enclosing definitions>
 """
 
 import re
@@ -15,7 +15,7 @@ from msgspec import Struct
 from gitreview.diff.outline import Outline
 
 _DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-_FORMAT = r"1\.([swn])" + r"\.((?:[\w-]{2})*)" * 4
+_FORMAT = r"1\.([swn])" + r"\.((?:[\w-]{2})*)" * 5
 _MOST_NEIGHBOURS = 24
 _RARE = 16  # characters from which a unique line is not so by chance
 _SELECTED = 400
@@ -55,25 +55,43 @@ def fingerprint(content: bytes, start: int, end: int) -> str:
 
     unique = "s" if is_unique(lines) else "w" if is_unique(above + lines + below) else "n"
     before, selected, after = ("".join(map(_hash, part)) for part in (above, lines, below))
-    fields = before, selected[:_SELECTED], _digest(selected[_SELECTED:]), after
+    fields = (
+        before,
+        selected[:_SELECTED],
+        _digest(selected[_SELECTED:]),
+        after,
+        _scope(outline, start),
+    )
     return ".".join(["1", unique, *map(_encode, fields)])
 
 
-def line_hashes(content: bytes) -> str:
-    """One character for each line, so that a search for lines is a search in a string."""
-    return "".join(map(_hash, Outline(content).lines))
+class HashedFile:
+    """A content in which to find the lines that fingerprints were made of."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        # One character for each line, so that a search for lines is a search in a string.
+        self._hashes = _EDGE + "".join(map(_hash, outline.lines)) + _EDGE
+
+    def find(self, hashes: str, count: int) -> Span | None:
+        """Where `count` selected lines are."""
+        parsed = re.fullmatch(_FORMAT, hashes, re.ASCII)
+        if not parsed or parsed[1] == "n":
+            return None
+        before, selected, further, after, scope = map(_decode, parsed.groups()[1:])
+        if len(selected) != min(count, _SELECTED):
+            return None
+        span = _find(self._hashes, before, selected, further, after, count, parsed[1] == "s")
+        # Equal lines in a definition of another name may be a copy.
+        return (
+            span if span and (span.edited or _scope(self._outline, span.start) == scope) else None
+        )
 
 
-def find_hashed(hashes: str, count: int, file: str) -> Span | None:
-    """Where `count` selected lines are in a file's `line_hashes`."""
-    parsed = re.fullmatch(_FORMAT, hashes, re.ASCII)
-    if not parsed or parsed[1] == "n":
-        return None
-    before, selected, further, after = map(_decode, parsed.groups()[1:])
-    if len(selected) != min(count, _SELECTED):
-        return None
+def _find(
+    file: str, before: str, selected: str, further: str, after: str, count: int, was_unique: bool
+) -> Span | None:
     # Fewer neighbours than the least that is stored mean that the file ended there.
-    file = _EDGE + file + _EDGE
     before = _EDGE * (len(before) < _ENOUGH) + before
     after += _EDGE * (len(after) < _ENOUGH)
 
@@ -89,7 +107,7 @@ def find_hashed(hashes: str, count: int, file: str) -> Span | None:
     if at is not None and not is_copied and fits(at := at + len(before), before, after):
         return Span(at, at + count - 1, edited=False)
     near_above, near_below = before[-_ENOUGH:], after[:_ENOUGH]
-    if parsed[1] == "s" and (at := _only(file, selected)) is not None:
+    if was_unique and (at := _only(file, selected)) is not None:
         for above, below in (near_above, ""), ("", near_below):
             if fits(at, above, below) and _telling(above + selected + below):
                 return Span(at, at + count - 1, edited=False)
@@ -109,6 +127,11 @@ def _neighbours(outline: Outline, outwards: range) -> list[bytes]:
     lines = [outline.lines[at] for at in outwards[:_MOST_NEIGHBOURS]]
     unique = (n for n, line in enumerate(lines) if len(line) >= _RARE and outline.counts[line] == 1)
     return lines[: max(_ENOUGH, next(unique, len(lines)) + 1)]
+
+
+def _scope(outline: Outline, line: int) -> str:
+    blocks = outline.ancestors(line - 1) if line <= len(outline.lines) else ()
+    return _hash(b"\n".join(filter(None, map(outline.name, blocks))))
 
 
 def _hash(line: bytes) -> str:

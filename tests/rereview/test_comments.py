@@ -158,12 +158,14 @@ def test_code_that_arrives_in_two_files_is_in_neither(shop):
     assert standing(shop) == (None, True, "lines")
 
 
-@pytest.mark.parametrize("committed", [True, False])
-def test_a_copy_that_was_there_all_along_is_not_a_move(shop, committed):
-    (shop.commit if committed else shop.write)({"copy.py": TOTAL})
+@pytest.mark.parametrize("copy", ["committed", "marked", "untouched"])
+def test_a_copy_that_was_there_all_along_is_not_a_move(shop, copy):
+    (shop.commit if copy == "committed" else shop.write)({"copy.py": TOTAL})
+    if copy == "marked":
+        shop.adiff("file review --file copy.py")
     shop.comment("This is in copy.py too.", "shop.py", 8)
     shop.write({"shop.py": SHIP})
-    if committed:
+    if copy != "untouched":
         shop.write({"copy.py": "import os\n" + TOTAL})
     assert standing(shop) == (None, True, "lines")
 

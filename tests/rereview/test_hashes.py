@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from gitreview.review.anchors import Span, find_hashed, fingerprint, line_hashes
+from gitreview.diff.outline import Outline
+from gitreview.review.anchors import HashedFile, Span, fingerprint
 from tests.rereview.programs import Program, content
 from tests.support.repos import numbered
 
@@ -12,12 +13,12 @@ FILE = numbered(30).encode()
 
 
 def found(old, start, end, new):
-    return find_hashed(fingerprint(old, start, end), end - start + 1, line_hashes(new))
+    return HashedFile(Outline(new)).find(fingerprint(old, start, end), end - start + 1)
 
 
 def test_the_format_is_as_documented():
     prices = b"".join(b"total += price(%d)\n" % number for number in range(1, 31))
-    assert fingerprint(prices, 10, 11) == "1.s._Qcpto.zihE..b6MDkN"
+    assert fingerprint(prices, 10, 11) == "1.s._Qcpto.zihE..b6MDkN.AA"
 
 
 def test_indentation_line_ends_and_a_byte_order_mark_do_not_count():
@@ -61,10 +62,10 @@ def test_a_long_selection_fits_and_is_checked_to_its_end():
 
 
 @pytest.mark.parametrize(
-    "hashes", ["", "2.s....", "1.s....", "1.s.A...", "1.s..é1..", "1.s..AA.AA."]
+    "hashes", ["", "2.s.....", "1.s.....", "1.s.A....", "1.s..é1...", "1.s..AA.AA.."]
 )
 def test_hashes_of_another_form_find_nothing(hashes):
-    assert find_hashed(hashes, 1, line_hashes(FILE)) is None
+    assert HashedFile(Outline(FILE)).find(hashes, 1) is None
 
 
 def test_seeded_edits_leave_no_line_on_a_look_alike():
@@ -74,9 +75,9 @@ def test_seeded_edits_leave_no_line_on_a_look_alike():
         before = program.lines()
         program.edit()
         after = program.lines()
-        old, new = content(before), line_hashes(content(after))
+        old, new = content(before), HashedFile(Outline(content(after)))
         for number, (identity, text) in enumerate(before, 1):
-            span = find_hashed(fingerprint(old, number, number), 1, new)
+            span = new.find(fingerprint(old, number, number), 1)
             if text and span and not span.edited:
                 placed += 1
                 if after[span.start - 1][0] != identity:
