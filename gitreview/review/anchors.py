@@ -82,10 +82,10 @@ class HashedFile:
         if len(selected) != min(count, _SELECTED):
             return None
         span = _find(self._hashes, before, selected, further, after, count, parsed[1] == "s")
+        if span is None or span.end > len(self._outline.lines):
+            return None
         # Equal lines in a definition of another name may be a copy.
-        return (
-            span if span and (span.edited or _scope(self._outline, span.start) == scope) else None
-        )
+        return span if span.edited or _scope(self._outline, span.start) == scope else None
 
 
 def _find(
