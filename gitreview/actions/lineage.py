@@ -54,6 +54,15 @@ def prepare(session: "Session") -> bool:
     return True
 
 
+def catch_up(session: "Session") -> None:
+    """Finish a rename without waiting for the next write."""
+    if _renamed_away(session) or binding.former_key(session.repo, session.target):
+        with session.store.locked():
+            prepare(session)
+            save(session, session.store.begin(session.review, session.voice))
+        session.reload_review()
+
+
 def save(session: "Session", writing: Writing) -> None:
     store, target, review = session.store, session.target, writing.review
     if all(named.name != session.name for named in review.of(Named)):

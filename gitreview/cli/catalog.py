@@ -33,7 +33,7 @@ NOUNS = {
     "config": ["config"],
     "init": ["setup"],
     "skill": ["setup"],
-    "hook": ["setup"],
+    "hook": ["setup", "share"],
     "mcp": ["mcp"],
     "describe": ["describe"],
     "upgrade": ["upgrade"],

@@ -82,8 +82,11 @@ class Bases:
                 return short_name(ref)
         if repo.config.remotes:
             return next(filter(self._copies, ["develop", "dev", "default"]), None)
-        first = [target.ref for target in checkouts(repo)[:1] if target.ref in local] or local
-        return short_name(first[0]) if first and first[0] else None
+        main_worktree = [target.ref for target in checkouts(repo)[:1] if target.ref in local]
+        for ref in filter(None, [*main_worktree, *local]):
+            if not any(move.message.startswith(_CREATED) for move in self._reflog(ref)[:1]):
+                return short_name(ref)
+        return None
 
     def is_lasting_name(self, name: str) -> bool:
         """Whether it is a branch or a tag, and so means the same later and in another clone."""
@@ -191,6 +194,8 @@ class Bases:
         steps = fetch if self.default_branch else f"{fetch} and {set_head}"
         return UnknownBase(
             problem,
-            f"Run {steps}, or name a base with --base.",
+            f"Run {steps}, or name a base with --base."
+            if repo.config.remotes
+            else "Name a base with --base, or store one with `adiff base set`.",
             known=sorted(map(short_name, repo.branches))[:8],
         )

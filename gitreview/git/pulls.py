@@ -8,15 +8,12 @@ import subprocess
 from gitreview.git.folders import quoted_path
 from gitreview.git.process import Git
 from gitreview.git.repository import Repository
+from gitreview.git.transport import PLAIN_FETCH
 from gitreview.text import decode, name_bytes
 
 _FETCH_SECONDS = 600
-_FETCH = (
-    # A pack appears whole or not at all, so a killed fetch leaves no half of a commit.
-    *("-c", "fetch.unpackLimit=1", "-c", "fetch.writeCommitGraph=false", "-c", "fetch.bundleURI="),
-    *("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="),
-    *("--no-auto-maintenance", "--no-recurse-submodules", "--no-filter"),
-)
+# A pack appears whole or not at all, so a killed fetch leaves no half of a commit.
+_FETCH = ("-c", "fetch.unpackLimit=1", *PLAIN_FETCH, "--no-prune")
 
 
 def addresses(repo: Repository, remote: str) -> list[str]:

@@ -94,7 +94,7 @@ def _repair(store: Store, log: Log) -> None:
     blobs = {name: writer.blob(b"\n".join([*lines, b""])) for name, lines in files.items()}
     pins = next((source.pins for source in sources if source.pins), None)
     parent = None if log.problems else log.tip
-    replace_ref(store, place, log.tip or "", writer.commit_files(blobs, pins, parent))
+    replace_ref(store, place, log.tip, writer.commit_files(blobs, pins, parent))
 
 
 def _last_whole(store: Store, log: Log) -> list[Log]:

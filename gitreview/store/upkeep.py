@@ -50,7 +50,7 @@ def retire_key(store: Store, key: str) -> None:
             )
 
 
-def replace_ref(store: Store, place: Place, old: str, new: str | None) -> None:
+def replace_ref(store: Store, place: Place, old: str | None, new: str | None) -> None:
     """Under the lock. A ref that git has moved meanwhile is left as it is."""
     writer = store.writer(place.home)
     writer.persistently(lambda: writer.swap(place.ref, old, new) or store.logs.tip(place) != old)

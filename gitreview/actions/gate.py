@@ -1,0 +1,54 @@
+"""Whether a branch has been reviewed enough to merge."""
+
+from msgspec import Struct
+
+from gitreview.actions import reading
+from gitreview.actions.session import Session
+from gitreview.errors import NotReady, StoreUnreadable, UnknownBase
+from gitreview.review.threads import Thread
+
+_QUOTED_CHARACTERS = 200
+
+
+class Check(Struct):
+    ready: bool
+    branch: str
+    base: str
+    head: str | None
+    threads: int
+    files: int
+
+
+def check(session: Session) -> Check:
+    """Every thread is settled, and a person has read every file as it now is."""
+    base = session.diff.base
+    if (base.name, base.basis) == ("HEAD", "default") and session.view.head:
+        raise UnknownBase(
+            f"{session.target.name} has no branch to be compared with, so nothing was checked.",
+            "Name one with --base.",
+            known=[],
+        )
+    for log in session.loaded.logs:
+        if log.problems:
+            raise StoreUnreadable(
+                f"{log.place.ref} cannot be read whole, and may hold open threads.",
+                "Run `adiff store check` for the cause.",
+            )
+    threads = [thread for thread in session.review.threads if thread.state != "removed"]
+    unsettled = [thread for thread in threads if thread.is_open]
+    unread = reading.unread_by_people(session)
+    if unsettled or unread:
+        raise NotReady(
+            f"Threads to settle: {len(unsettled)}. Files to read: {len(unread)}.",
+            f"A person finishes the review in {session.command('review', 'open')}.",
+            threads=list(map(_named, unsettled)),
+            files=unread,
+        )
+    files = len(session.diff.files)
+    return Check(True, session.target.name, base.name, session.view.head, len(threads), files)
+
+
+def _named(thread: Thread) -> dict[str, object]:
+    file, start = (thread.anchor.path, thread.anchor.start) if thread.anchor else (None, None)
+    body = thread.body[:_QUOTED_CHARACTERS]
+    return {"id": thread.id, "state": thread.state, "file": file, "start": start, "body": body}
