@@ -8,7 +8,7 @@ import tempfile
 from benchmarks.fixtures import Fixtures
 from benchmarks.harness import Bench
 
-PARTS = ["commands", "viewer", "mcp", "github"]
+PARTS = ["commands", "viewer", "mcp", "placing", "share", "github"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")

@@ -54,16 +54,17 @@ class Comparison:
 
     @cached_property
     def files(self) -> list[FileChange]:
-        self.start()
-        view = self._view
-        remembered = Remembered(self.base.commit, view.worktree or self.tree)
-        state = self.state
-        if (files := remembered.recall(state)) is None:
-            tree = self.tree  # first, since it may make the scratch folder that git must see
-            return remembered.compare(self._repo.folders.reading(), tree, state)
-        if view.worktree and self._status:
-            self._promise(view.worktree, worktree.uncommitted(self._status), files)
-        return files
+        if (files := self._recalled) is not None:
+            return files
+        tree = self.tree  # first, since it may make the scratch folder that git must see
+        return self._remembered.compare(self._repo.folders.reading(), tree, self.state)
+
+    def files_uncounted(self) -> list[FileChange]:
+        """For a caller that needs no line counts, and so need not wait for them."""
+        if "files" in self.__dict__ or self._recalled is not None:
+            return self.files
+        base, tree = self.base.commit, self.tree
+        return diffs.changed_files(self._repo.folders.reading(), base, tree, counted=False)
 
     @cached_property
     def state(self) -> str | None:
@@ -77,10 +78,6 @@ class Comparison:
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
         return {change.path: change for change in self.files}
-
-    def between(self, old: str, new: str, *, counted: bool = True) -> list[FileChange]:
-        """The changes between any two commits or trees, `tree` among them."""
-        return diffs.changed_files(self._repo.folders.reading(), old, new, counted=counted)
 
     def file(self, path: str) -> FileChange:
         """The change to a file, which may be named as it was before a rename."""
@@ -158,6 +155,18 @@ class Comparison:
             for path, found in diffs.attributes(git, paths, "linguist-generated", "diff").items()
             if found.get("linguist-generated") in ("set", "true") or found.get("diff") == "unset"
         }
+
+    @cached_property
+    def _remembered(self) -> Remembered:
+        self.start()
+        return Remembered(self.base.commit, self._view.worktree or self.tree)
+
+    @cached_property
+    def _recalled(self) -> list[FileChange] | None:
+        files = self._remembered.recall(self.state)
+        if files and self._view.worktree and self._status:
+            self._promise(self._view.worktree, worktree.uncommitted(self._status), files)
+        return files
 
     def _new_entries(self, paths: list[str]) -> dict[str, Entry]:
         """From the diff where that has been read, so that the two agree."""

@@ -9,7 +9,7 @@ from gitreview.actions.anchoring import Selection, checked_body, make_anchor
 from gitreview.actions.listing import clipped
 from gitreview.actions.placing import place
 from gitreview.actions.session import Session
-from gitreview.errors import BadOption, UnknownDraft, UnselectableRange, nearest
+from gitreview.errors import BadOption, ReviewError, UnknownDraft, UnselectableRange, nearest
 from gitreview.review.anchors import Location
 from gitreview.review.branch import Theirs
 from gitreview.review.drafts import (
@@ -132,7 +132,7 @@ def add(
     anchor = make_anchor(session, on) if on else None
     pull, thread = replying or (pull_names.named_pull(session), None)
     snapshot = pull_names.cached_snapshot(session)
-    theirs = not (snapshot and snapshot.pull.mine)
+    theirs = not snapshot.pull.mine if snapshot else _may_have_a_pull(session)
 
     def plan(writing: Writing) -> str:
         drafted = Drafted(
@@ -219,6 +219,14 @@ def note_whose(writing: Writing, *, theirs: bool) -> None:
     """Store whose pull request it is, so that asides stay private when the cache is gone."""
     if writing.review.theirs != theirs:
         writing.add(Theirs(**writing.stamp(), on=theirs))
+
+
+def _may_have_a_pull(session: Session) -> bool:
+    try:
+        pull_names.home_repository(session.repo)
+    except ReviewError:
+        return False
+    return True
 
 
 def _standing(session: Session, id: str, review: Review) -> Draft:

@@ -22,9 +22,10 @@ class Check(Struct):
 def check(session: Session) -> Check:
     """Every thread is settled, and a person has read every file as it now is."""
     base = session.diff.base
-    if (base.name, base.basis) == ("HEAD", "default") and session.view.head:
+    if base.basis == "default" and session.target.name == session.bases.default_branch:
+        # A clone of one branch takes that branch for the default, and would find it all read.
         raise UnknownBase(
-            f"{session.target.name} has no branch to be compared with, so nothing was checked.",
+            f"{session.target.name} is this clone's default branch, so it has no base to check.",
             "Name one with --base.",
             known=[],
         )

@@ -9,7 +9,7 @@ from gitreview.git.repository import HEADS
 from gitreview.review.branch import Archive, Bound, Named
 from gitreview.review.events import Said
 from gitreview.review.fold import NEVER_ARCHIVED, Review
-from gitreview.store import binding
+from gitreview.store import binding, unsent
 from gitreview.store.layout import review_key
 from gitreview.store.store import Loaded, Store, Writing
 
@@ -74,6 +74,7 @@ def save(session: "Session", writing: Writing) -> None:
         from gitreview.store.upkeep import retire_key
 
         store.save(session.key, writing, session.loaded)
+        unsent.move(session.repo, former, session.key)
         retire_key(store, former)
         binding.bind(session.repo, target)
     else:

@@ -71,10 +71,8 @@ class Moves:
 
     @cached_property
     def _files(self) -> dict[str, FileChange]:
-        diff = self._diff
         try:
-            diff.start()
-            return {f.path: f for f in diff.between(diff.base.commit, diff.tree, counted=False)}
+            return {change.path: change for change in self._diff.files_uncounted()}
         except (UnknownBase, TooLarge):
             return {}  # the conversation can be read without the diff
 

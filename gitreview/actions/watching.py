@@ -3,7 +3,7 @@
 import os
 
 from gitreview.actions.session import Session
-from gitreview.store import presence, unsent
+from gitreview.store import binding, presence, unsent
 from gitreview.store.presence import Doorbell as Doorbell
 
 
@@ -38,12 +38,17 @@ def ignored_folders(session: Session, worktree: str) -> list[str]:
 
 
 def unsent_texts(session: Session) -> dict[str, str]:
-    return unsent.read(session.repo, session.key)
+    former = binding.former_key(session.repo, session.target)
+    return (unsent.read(session.repo, former) if former else {}) | unsent.read(
+        session.repo, session.key
+    )
 
 
 def keep_unsent(session: Session, slot: str, text: str) -> None:
     """Keep half-typed text under a name of the caller's choosing. Empty text drops it."""
     try:
+        if former := binding.former_key(session.repo, session.target):
+            unsent.move(session.repo, former, session.key)
         unsent.write(session.repo, session.key, slot, text)
     except OSError as error:
         raise session.store.unwritable(error) from error

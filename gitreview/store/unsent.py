@@ -27,5 +27,11 @@ def write(repo: Repository, key: str, slot: str, text: str) -> None:
     fresh.replace(path)
 
 
+def move(repo: Repository, old_key: str, key: str) -> None:
+    for slot, text in (read(repo, old_key) | read(repo, key)).items():
+        write(repo, key, slot, text)
+    _path(repo, old_key).unlink(missing_ok=True)
+
+
 def _path(repo: Repository, key: str) -> Path:
     return Path(repo.adiff_dir, "unsent", f"{key}.json")

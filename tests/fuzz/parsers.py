@@ -10,9 +10,11 @@ import signal
 import sys
 
 from gitreview.diff.lines import diff_hunks
+from gitreview.diff.outline import Outline
 from gitreview.diff.patch import format_hunks, parse_hunks
 from gitreview.errors import MalformedLayers, TooLarge
-from gitreview.review import codec, hashes, layers
+from gitreview.review import codec, layers
+from gitreview.review.anchors import HashedFile, fingerprint
 from gitreview.review.events import Me
 from gitreview.review.fold import fold
 from gitreview.review.values import Author
@@ -73,8 +75,8 @@ def events(data):
 
 def anchors(data):
     stored, _, content = data.partition(b"\n")
-    found = hashes.find(decode(stored), 2, hashes.line_hashes(content))
-    assert found is None or 1 <= found[0] <= found[1] <= len(split_lines(content))
+    found = HashedFile(Outline(content)).find(decode(stored), 2)
+    assert found is None or 1 <= found.start <= found.end <= len(split_lines(content))
 
 
 def prose(data):
@@ -108,7 +110,7 @@ def stored_events():
 TARGETS = {
     "patches": (patches, [b"@@ -1,2 +1,2 @@ f\n a\n-b\n+c\n\\ No newline at end of file\n", CODE]),
     "events": (events, [stored_events()]),
-    "anchors": (anchors, [hashes.fingerprint(CODE, 2, 3).encode() + b"\n" + CODE]),
+    "anchors": (anchors, [fingerprint(CODE, 2, 3).encode() + b"\n" + CODE]),
     "markdown": (prose, [PROSE]),
     "diagrams": (
         drawings,
