@@ -8,6 +8,7 @@ from gitreview.actions import comments, pull_names
 from gitreview.actions.anchoring import Selection, checked_body, make_anchor
 from gitreview.actions.listing import clipped
 from gitreview.actions.placing import place
+from gitreview.actions.pull_matching import home_repository
 from gitreview.actions.session import Session
 from gitreview.errors import BadOption, ReviewError, UnknownDraft, UnselectableRange, nearest
 from gitreview.review.anchors import Location
@@ -223,7 +224,7 @@ def note_whose(writing: Writing, *, theirs: bool) -> None:
 
 def _may_have_a_pull(session: Session) -> bool:
     try:
-        pull_names.home_repository(session.repo)
+        home_repository(session.repo)
     except ReviewError:
         return False
     return True
