@@ -26,10 +26,11 @@ def run(address: Address) -> None:
     with closing(open_session(address)) as session, closing(Device()) as device:
         first: SimpleQueue[Tab | Exception] = SimpleQueue()
         threading.Thread(target=_open, args=(session, first), daemon=True).start()
-        device.prepare()
+        # In this order, since the thread needs these modules for its last steps, and not blessed.
         from gitreview.tui.loop import Loop, read_preferences
 
         preferences = read_preferences()
+        device.prepare()
         if isinstance(tab := first.get(), Exception):
             raise tab
         Loop(tab, preferences, device).run()

@@ -87,6 +87,10 @@ def _snapshot(session: Session, guide_id: str | None, memo: dict[Any, Any]) -> S
 
         facts["talks"] += github.talks(session)
         facts["pull"] = github.page(session)
+    if fold.events and session.repo.config.remotes:
+        from gitreview.actions import sharing
+
+        facts["unshared"] = sharing.unshared(session) or 0
     return Snapshot(
         session,
         fold,

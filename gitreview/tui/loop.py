@@ -174,10 +174,8 @@ class Loop:
     def _finish_writes(self) -> None:
         """Nothing that was typed or sent is left behind, however the viewer ends."""
         state, deadline = self.state, time.monotonic() + _LAST_WRITES_SECONDS
-        reviews = [review for tab in state.tabs for review in tab.reviews.values()]
         while time.monotonic() < deadline:
-            for review in reviews:
-                composing.keep_unsent(state, review)
+            composing.keep_all_unsent(state)
             while state.jobs:
                 if (job := state.jobs.pop(0)).lane == "review":
                     self.workers.start(job)

@@ -34,6 +34,8 @@ def first_tab(session: Session) -> Tab:
 def remember(tab: Tab, fresh: Review) -> Review:
     """If that view of that branch has been open before, it is taken up where it was left."""
     session = fresh.session
+    if any(known.session.key == session.key for known in tab.reviews.values()):
+        fresh.kept, fresh.unsent = {}, {}  # half-typed text stays with the view that has it
     return tab.reviews.setdefault((session.key, session.view.name, session.address.base), fresh)
 
 
@@ -66,7 +68,7 @@ def open_review(state: State, address: Address, *, leave_trail: bool = True) -> 
         if review is not fresh and not review.paused:
             review.writes += 1  # a reload that is under way may be older than this
             take(state, review, fresh.snapshot)
-        review.kept, review.unsent = fresh.kept, fresh.unsent
+        review.diff_is_stale |= bool(review.unsent)  # which puts them on their lines again
 
     remote = (address.view or "").startswith("pr:")
     state.busy = "fetching the pull request…" if remote else "opening…"

@@ -63,6 +63,7 @@ def settle(state: State) -> None:
         state.notice = None
     if state.activity and state.activity.until <= state.now:
         state.activity = None
+    composing.keep_all_unsent(state)
     if state.tab.review:
         _settle_review(state, state.review)
     else:
@@ -88,7 +89,6 @@ def _settle_home(state: State, tab: Tab) -> None:
 
 
 def _settle_review(state: State, review: Review) -> None:
-    composing.keep_unsent(state, review)
     _settle_lists(state, review)
     prefetch.fetch_contents(state, review)
     where, pane = layout.arrange(state, review), review.pane

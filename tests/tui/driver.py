@@ -13,7 +13,7 @@ import time
 
 import pyte
 
-PATIENCE = int(os.environ.get("VIEWER_TEST_PATIENCE", 60))
+PATIENCE = 60
 SEQUENCES = {
     "enter": "\r",
     "tab": "\t",

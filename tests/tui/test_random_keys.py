@@ -8,8 +8,8 @@ from gitreview.tui.commands.table import COMMANDS
 from tests.support.repos import numbered
 from tests.tui.driver import SEQUENCES, sequence
 
-# These leave the viewer or the repository, or are keys that the driver does not have.
-ENDINGS = {"q", "Q", "ctrl+c", "ctrl+z", "T", "ctrl+p", "f1", "ctrl+enter"}
+# These leave the repository, give the terminal to another program, or are not in the driver.
+ENDINGS = {"q", "Q", "ctrl+c", "ctrl+z", "e", "ctrl+x", "ctrl+g", "T", "ctrl+p", "f1", "ctrl+enter"}
 # They take away what was written, by design, and the run has to account for all of it.
 WITHDRAWALS = {"X", "u", "E", "enter"}
 KEYS = sorted({key for command in COMMANDS.values() for key in command.keys.split()} | {*SEQUENCES})

@@ -259,3 +259,21 @@ def test_keys_are_remapped_and_taught(repo, view):
     viewer.see("+ new 1")
     assert repo.refused("config set --name key.send --value", "x")["type"] == "BadOption"
     assert repo.refused("config set --name key.down --value", "control-j")["type"] == "BadOption"
+
+
+def test_preferences_take_effect_at_once_and_last(repo, view):
+    repo.adiff("comment resolve --id", repo.comment("Old news", "new.py", 1))
+    repo.adiff("file review --file app.py")
+    viewer = view(repo, size=(150, 30))
+    viewer.see("M app.py", "Old news")
+    dark = viewer.cell("+ new 1").bg
+    viewer.press(",")
+    for name in ("hideReviewed", "hideSettled", "mouse", "theme"):
+        viewer.send(f"\x15{name}\r")
+    viewer.press("enter escape")
+    viewer.wait(lambda: "Preferences" not in viewer.text and "Old news" not in viewer.text)
+    assert "app.py" not in viewer.text and viewer.cell("+ new 1").bg > "c" > dark
+    assert viewer.output.rfind(b"\x1b[?1002l") > viewer.output.rfind(b"\x1b[?1002h")
+    viewer.press("Q")
+    viewer.finish()
+    assert "Old news" not in view(repo, size=(150, 30)).text

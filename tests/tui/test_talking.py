@@ -238,3 +238,14 @@ def test_a_thread_that_is_taller_than_the_screen_is_read_through(repo, view):
     viewer.see_no("Explain")
     viewer.press("G")
     viewer.see("point 60", "d settle")
+
+
+def test_half_typed_text_keeps_its_lines_through_other_views_and_home(repo, view):
+    repo.commit({"later.py": "later\n"})
+    viewer = view(repo)
+    viewer.press("j c o n e escape < q q enter n enter space t w o escape <")
+    viewer.see("Commit 2 of 2")
+    viewer.press("Q")
+    viewer.finish()
+    viewer = view(repo)
+    viewer.see("half typed · line 10", "one two")

@@ -132,13 +132,19 @@ def ask(state: State) -> None:
 
 def put_aside(state: State) -> None:
     review = state.review
-    keep_unsent(state, review)
+    _keep_unsent(state, review)
     if review.composer and review.composer.target.slot in review.unsent:
         state.say(f"Kept, and not sent. {state.key_of('open')} on it goes on typing.", "dim")
     review.composer = None
 
 
-def keep_unsent(state: State, review: Review) -> None:
+def keep_all_unsent(state: State) -> None:
+    for tab in state.tabs:
+        for review in tab.reviews.values():
+            _keep_unsent(state, review)
+
+
+def _keep_unsent(state: State, review: Review) -> None:
     """Bring the copy on disk up to date, one write at a time."""
     if composer := review.composer:
         text = composer.editor.text
@@ -167,7 +173,7 @@ def send(state: State, hold: bool = False) -> None:
     if composer.sending:
         return
     if target.purpose == "summary" or not text.strip():
-        keep_unsent(state, review)
+        _keep_unsent(state, review)
         review.composer = None
         if composer.then:
             composer.then()
