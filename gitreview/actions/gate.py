@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from gitreview.actions import reading
 from gitreview.actions.session import Session
-from gitreview.errors import NotReady, StoreUnreadable, UnknownBase
+from gitreview.errors import NotReady, StoreUnreadable, UnknownBase, UnknownBranch
 from gitreview.review.threads import Thread
 
 _QUOTED_CHARACTERS = 200
@@ -21,6 +21,12 @@ class Check(Struct):
 
 def check(session: Session) -> Check:
     """Every thread is settled, and a person has read every file as it now is."""
+    if not (session.target.ref or session.target.worktree or session.view.base):
+        raise UnknownBranch(
+            f"{session.target.name} has a review, but its code is not in this clone.",
+            "Fetch the branch, then run the command again.",
+            known=[],
+        )
     base = session.diff.base
     if base.basis == "default" and session.target.name == session.bases.default_branch:
         # A clone of one branch takes that branch for the default, and would find it all read.

@@ -46,7 +46,7 @@ def disable(session: Session, remote: str | None = None) -> Switched:
     leaving = repo.config.remotes if remote is None else [chosen]
     unset, absent_too = ("config", "--local", "--fixed-value", "--unset-all"), (0, 5)
     for each in leaving:
-        for refspec in fetching.refspecs(each):
+        for refspec in sharing.our_refspecs(repo, each):
             setting = name_bytes(f"remote.{each}.fetch")
             repo.git.run(*unset, setting, name_bytes(refspec), ok=absent_too)
     hook = hooks.PrePush(repo)

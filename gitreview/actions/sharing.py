@@ -14,7 +14,7 @@ from gitreview.git.transport import Link
 from gitreview.git.transport import Watch as Watch
 from gitreview.review.branch import Named
 from gitreview.store import fetching, pushing
-from gitreview.store.layout import Place, fetched_places, review_key
+from gitreview.store.layout import Place, fetched_places, fetched_under, review_key
 from gitreview.store.logs import Log
 
 _UNWATCHED = Watch()
@@ -73,10 +73,12 @@ def remote_for(session: Session, named: str | None = None) -> str:
     )
 
 
+def our_refspecs(repo: Repository, remote: str) -> list[str]:
+    return list(filter(fetched_under, repo.config.values.get(f"remote.{remote}.fetch", ())))
+
+
 def is_enabled(repo: Repository, remote: str) -> bool:
-    return set(fetching.refspecs(remote)) <= set(
-        repo.config.values.get(f"remote.{remote}.fetch", ())
-    )
+    return bool(our_refspecs(repo, remote))
 
 
 def fetch(session: Session, remote: str | None = None, *, watch: Watch = _UNWATCHED) -> Transfer:

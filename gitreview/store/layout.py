@@ -44,6 +44,12 @@ def own_places(key: str) -> list[Place]:
     return [Place(key, home) for home in HOMES]
 
 
+def fetched_under(refspec: str) -> str | None:
+    """The remote's name in one of our refspecs, which `git remote rename` leaves as it was."""
+    found = re.search(f":{FETCHED}(.+)/(?:notes|state)/\\*$", refspec)
+    return found[1] if found else None
+
+
 def fetched_places(key: str, remotes: Iterable[str]) -> list[Place]:
     return [Place(key, home, remote) for remote in remotes for home in SHARED_HOMES]
 

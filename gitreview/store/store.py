@@ -88,7 +88,11 @@ class Store:
         self.repo.close()
 
     def places(self, key: str, former_key: str | None = None) -> list[Place]:
-        remotes = self.repo.config.remotes
+        config = self.repo.config
+        refspecs = (s for r in config.remotes for s in config.values.get(f"remote.{r}.fetch", ()))
+        remotes = dict.fromkeys(
+            [*config.remotes, *filter(None, map(layout.fetched_under, refspecs))]
+        )
         return [
             place
             for each in filter(None, (key, former_key))

@@ -39,6 +39,13 @@ def test_it_refuses_when_there_is_no_base(tmp_path, repo):
     assert alone.refused("review check")["type"] == "UnknownBase"
 
 
+def test_it_refuses_a_review_whose_branch_is_not_here(repo):
+    read_everything(repo)
+    repo.git("checkout", "-q", "main")
+    repo.git("branch", "-D", "feature")
+    assert repo.refused("review check --branch feature")["type"] == "UnknownBranch"
+
+
 def test_a_clone_that_takes_the_branch_for_the_default_does_not_pass(tmp_path, repo):
     clone = repo.clone(tmp_path / "clone", "--single-branch")
     assert clone.refused("review check")["type"] == "UnknownBase"

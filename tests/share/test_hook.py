@@ -114,3 +114,14 @@ def test_a_folder_of_hooks_that_several_repositories_use(tmp_path, repo, remote,
     assert len(review_refs(remote)) == 2
     teammate.adiff("share disable")
     assert list((tmp_path / "hooks").iterdir()) == []
+
+
+def test_sharing_goes_on_after_the_remote_is_renamed(sharing, teammate):
+    sharing.git("remote", "rename", "origin", "central")
+    sharing.git("push", "-q")
+    teammate.comment("Theirs")
+    teammate.adiff("share push")
+    sharing.git("fetch", "-q")
+    assert bodies(sharing) == bodies(teammate) == ["Shared", "Theirs"]
+    sharing.adiff("share disable")
+    assert "adiff-remotes" not in sharing.read(".git/config")
