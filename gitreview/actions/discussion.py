@@ -14,13 +14,14 @@ from gitreview.actions import comments, drafts, inbox, pull_names, pulls, remark
 from gitreview.actions.listing import clipped, place_threads, signature, source_of
 from gitreview.actions.placing import Placed
 from gitreview.actions.projects import Desk, Project
-from gitreview.errors import ForgeUnavailable, UnknownComment, nearest
+from gitreview.actions.session import Session
+from gitreview.errors import ForgeUnavailable, StoreUnwritable, UnknownBase, UnknownComment, nearest
 from gitreview.review.anchors import Location
 from gitreview.review.conversation import Answer
 from gitreview.review.drafts import fold_drafts
 from gitreview.review.fold import Review
-from gitreview.review.pulls import Pull
-from gitreview.review.remarks import remark_id
+from gitreview.review.pulls import Pull, Snapshot
+from gitreview.review.remarks import fold_dismissed, remark_id
 from gitreview.review.threads import Thread, Turn
 from gitreview.review.values import Side, Voice
 
@@ -94,9 +95,9 @@ def status_of(thread: Thread) -> Status:
     return "open" if thread.state == "sent" else "resolved" if thread.state == "done" else "replied"
 
 
-def count(threads: Iterable[Thread]) -> tuple[int, int, int]:
+def count(found: Iterable[Status]) -> tuple[int, int, int]:
     """Open, replied and resolved."""
-    counts = Counter(map(status_of, threads))
+    counts = Counter(found)
     return counts["open"], counts["replied"], counts["resolved"]
 
 
@@ -148,24 +149,55 @@ def note_shown(desk: Desk, shown: Sequence[Entry]) -> None:
         inbox.note_pickup(project.live, (turn for turn in turns if not turn.is_answer))
 
 
-def read_pull(project: Project, number: int | None) -> tuple[Pull, bool]:
-    """Afresh, else as it was last read, which it then says. Remarks need its commits for lines."""
+def read_pull(desk: Desk, project: Project, number: int | None) -> tuple[Pull, bool]:
+    """Afresh, else as it was last read, which it then says. Its threads join the comments."""
     session = project.session
     try:
-        return pulls.show_pull(session, number, fetch=number is None), False
+        snapshot, offline = _fresh_snapshot(session, number), False
     except ForgeUnavailable as error:
-        if error.details.get("reason") == "fetch" and not pulls.cached_pull(session, number):
-            return pulls.show_pull(session, number), False
-        if error.retriable and (pull := pulls.cached_pull(session, number)):
-            return pull, True
-        raise
+        if not error.retriable or (cached := pulls.cached_snapshot(session, number)) is None:
+            raise
+        snapshot, offline = cached, True
+    if number and snapshot.threads and pulls.has_commits(session.repo, snapshot):
+        desk.include_pull(project, number)
+    return snapshot.pull, offline
+
+
+def _fresh_snapshot(session: Session, number: int | None) -> Snapshot:
+    """Remarks need its commits for their lines, but its text is worth having without them."""
+    try:
+        return pulls.refresh(session, number, fetch=True)
+    except (ForgeUnavailable, UnknownBase, StoreUnwritable) as error:
+        if isinstance(error, ForgeUnavailable) and error.details.get("reason") != "fetch":
+            raise
+        return pulls.refresh(session, number, fetch=False)
+
+
+def statuses(project: Project) -> dict[str, list[Status]]:
+    """Of all that `entries` lists, by view. Nothing is placed."""
+    session, by_view = project.live, dict[str, list[Status]]()
+    for thread in visible_threads(session.review):
+        by_view.setdefault(thread.comment.view, []).append(status_of(thread))
+    snapshot = pull_names.cached_snapshot(session)
+    on_pull: list[Status] = ["open" for _ in drafts.held(session)]
+    if snapshot:
+        dismissed = fold_dismissed(session.review.events)
+        standing = (each for each in snapshot.threads if remark_id(each.node) not in dismissed)
+        on_pull += ["resolved" if each.resolved else "open" for each in standing]
+    if on_pull:
+        by_view.setdefault(_pull_source(snapshot), []).extend(on_pull)
+    return by_view
+
+
+def _pull_source(snapshot: Snapshot | None) -> str:
+    return f"pr:{snapshot.pull.number}" if snapshot else "pr"
 
 
 def pull_entries(project: Project) -> list[Entry]:
     """Drafts, and the pull request's own threads as they were last read."""
     session, me = project.live, project.live.review.me.author
     snapshot = pull_names.cached_snapshot(session)
-    source = f"pr:{snapshot.pull.number}" if snapshot else "pr"
+    source = _pull_source(snapshot)
     drafted = [
         Entry(
             **_place(draft.id, project, source, draft.file, draft.side, draft.now),

@@ -1,6 +1,7 @@
 """Which reviews an MCP server's agent works on: its own folder's, and a viewer's tabs."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator
 from functools import cached_property
@@ -163,13 +164,20 @@ class Desk:
         project = max(holders, key=lambda each: len(each.folder), default=self.projects[0])
         project = project if name is None else self._named(name)
         view = view or _unless_outdated(project.session)
+        view = re.sub("^walkthrough-", VIEW_PREFIX, view)  # as a comment's `source` spells it
         if view == project.session.view.name:
             return project
         address = replace(_address(project), view=view)
         other = self.workspace.project(project.session.store, address)
-        if all(other.identity != each.identity for each in self.projects):
-            self.workspace.opened.append(_address(other))  # a pull request is a review of its own
+        self._include(other)
         return other
+
+    def include_pull(self, project: Project, number: int) -> None:
+        """So that its threads are among the comments. Another worktree's has its own agent."""
+        address = replace(_address(project), view=f"pr:{number}")
+        pull = self.workspace.project(project.session.store, address)
+        if not pull.session.target.worktree:
+            self._include(pull)
 
     @cached_property
     def readable(self) -> list[Project]:
@@ -240,6 +248,11 @@ class Desk:
         if store:
             self._stores[store.repo.folder] = store
         return store
+
+    def _include(self, project: Project) -> None:
+        """A pull request is a review of its own."""
+        if all(project.identity != each.identity for each in self.projects):
+            self.workspace.opened.append(_address(project))
 
     def _is_for_this_agent(self, shown: Project, mine: list[Project]) -> bool:
         """One viewer goes from branch to branch, and each worktree may have its own agent."""

@@ -70,11 +70,14 @@ def show_pull(session: Session, number: int | None = None, *, fetch: bool = Fals
     return refresh(session, number, fetch=fetch).pull
 
 
-def cached_pull(session: Session, number: int | None = None) -> Pull | None:
+def cached_snapshot(session: Session, number: int | None = None) -> Snapshot | None:
     if number is None:
-        snapshot = pull_names.cached_snapshot(session)
-    else:
-        snapshot = PullCache(session.repo).snapshot(_numbered(session.repo, number))
+        return pull_names.cached_snapshot(session)
+    return PullCache(session.repo).snapshot(_numbered(session.repo, number))
+
+
+def cached_pull(session: Session, number: int | None = None) -> Pull | None:
+    snapshot = cached_snapshot(session, number)
     return snapshot.pull if snapshot else None
 
 
@@ -135,6 +138,7 @@ def keep(repo: Repository, address: PullAddress, reading: "Reading", *, fetch: b
     fork_point = _bring_commits(repo, address, reading.pull) if wanted else None
     snapshot = Snapshot(address, reading.pull, reading.threads, fork_point)
     cache.keep(snapshot)
+    cache.prune()
     return snapshot
 
 

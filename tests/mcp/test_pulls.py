@@ -1,3 +1,6 @@
+import pytest
+
+
 def drafts(repo):
     listed = repo.adiff("draft list --review pr:1")["drafts"]
     return [(draft["body"], draft["unread"]) for draft in listed]
@@ -59,3 +62,48 @@ def test_as_human_is_a_draft_that_is_fixed_once_it_is_sent(clone, pull, github, 
     ):
         assert "already on the pull request" in error["message"]
         assert "--" not in error["suggestion"]
+
+
+@pytest.mark.parametrize("where", ["clone", "checkout"])
+def test_line_comments_follow_a_numbered_pull_request_and_are_counted(
+    where, request, pull, connect
+):
+    pull.remark("Why?", "api.py", 10)
+    agent = connect(request.getfixturevalue(where))
+    agent.get_pr(number=1)
+    assert [(each["body"], each["line"]) for each in agent.comments()] == [("Why?", 10)]
+    agent.add_comment(file="api.py", line=40, body="And this?", as_human=True, review="pr:1")
+    assert agent.review_status()["open_comments"] == len(agent.comments(status="open")) == 2
+    counts = {each["source"]: each["open_comments"] for each in agent.list_reviews()["reviews"]}
+    assert counts == {"branch": 0, "pr:1": 2}
+
+
+def test_reading_a_pull_request_takes_over_no_other_worktrees_work(clone, pull, connect, tmp_path):
+    pull.remark("Why?", "api.py", 10)
+    clone.git("fetch", "-q")
+    clone.worktree(tmp_path / "other", pull.branch).comment("For its own agent", "api.py", 10)
+    agent = connect(clone)
+    agent.get_pr(number=1)
+    assert agent.comments() == []
+
+
+def test_offline_it_is_the_last_copy_and_says_so(checkout, pull, github, connect):
+    agent = connect(checkout)
+    github.fail("any", "disconnect")
+    error = agent.refused("get_pr")
+    assert (error["type"], error["retriable"]) == ("ForgeUnavailable", True)
+    online = agent.get_pr()
+    pull.say("Later")
+    github.fail("any", "disconnect", times=2)
+    assert agent.get_pr() == agent.get_pr(number=1) == {**online, "offline": True}
+    again = agent.get_pr()
+    assert (again["offline"], again["comments"][0]["body"]) == (False, "Later")
+
+
+def test_where_git_cannot_fetch_the_text_is_still_fresh(clone, pull, connect):
+    clone.env["GIT_ALLOW_PROTOCOL"] = "none"
+    agent = connect(clone)
+    agent.get_pr(number=1)
+    pull.say("Later")
+    again = agent.get_pr(number=1)
+    assert (again["offline"], len(again["comments"])) == (False, 1)
