@@ -6,6 +6,8 @@ All of it can be fetched again. Drafts, and the content that they are about, are
 import contextlib
 import hashlib
 import os
+import shutil
+import time
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,6 +20,7 @@ from gitreview.review.values import ObjectId
 
 T = TypeVar("T")
 _COMMITS_REMEMBERED = 32
+_KEPT_SECONDS = 90 * 86_400
 
 
 class PullCache:
@@ -57,6 +60,29 @@ class PullCache:
     def keep_fetched_commits(self, commits: list[str]) -> None:
         self._write("commits", list(dict.fromkeys(commits))[-_COMMITS_REMEMBERED:])
 
+    def prune(self) -> None:
+        """Forget what has long gone unread, and all of a clone that has.
+
+        Commits build on each other, so they go together, once no pull request is left to use them.
+        """
+        with contextlib.suppress(OSError):
+            for clone in self.folder.parent.iterdir():
+                if clone != self.folder and _is_old(clone):
+                    shutil.rmtree(clone, ignore_errors=True)
+            entries = list(self.folder.glob("branches/*/*"))
+            old = {entry.name for entry in entries if _is_old(entry)}
+            kept = {entry.name for entry in entries if not _is_old(entry)}
+            for entry in filter(_is_old, entries):
+                entry.unlink()
+                with contextlib.suppress(OSError):
+                    entry.parent.rmdir()
+            for name in old - kept:
+                (self.folder / name).unlink(missing_ok=True)
+            snapshots = (self._read(name, Snapshot) for name in kept)
+            if _is_old(self.folder / "commits") and not any(s and s.fork_point for s in snapshots):
+                shutil.rmtree(self.objects, ignore_errors=True)
+                (self.folder / "commits").unlink()
+
     def _read(self, name: str, kind: type[T]) -> T | None:
         try:
             return msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
@@ -74,6 +100,11 @@ class PullCache:
     def _make(self, folder: Path) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private source
         folder.mkdir(parents=True, exist_ok=True)
+
+
+def _is_old(path: Path) -> bool:
+    """Every write replaces a file, so a folder's time is that of the last write in it."""
+    return path.stat().st_mtime < time.time() - _KEPT_SECONDS
 
 
 def _file_name(name: str) -> str:
