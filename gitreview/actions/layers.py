@@ -60,6 +60,7 @@ class ShownStop(Struct):
     more_anchors: list[str]
     body: str
     notes: list[ShownNote]
+    continued: bool | UnsetType = UNSET  # from the page before
 
 
 class _Heading(Struct):
@@ -112,7 +113,8 @@ def lay_out(session: Session, walkthrough: Walkthrough) -> Layout:
     diff = session.diff
     spans = list(dict.fromkeys(span for stop in walkthrough.stops for span in stop.spans))
     laid, beside = _follow(session, walkthrough, spans)
-    claims = [Location(span.path, span.start, span.end) for span in laid.values()]
+    claims = {span: Location(now.path, now.start, now.end) for span, now in laid.items()}
+    definitions = [claim for span, claim in claims.items() if span.symbol]
     claimed = [laid[span].path if span in laid else span.path for span in spans]
     claimed += [path for stop in walkthrough.stops for path in stop.missing]
     seen = walkthroughs.seen(session, walkthrough)
@@ -122,7 +124,7 @@ def lay_out(session: Session, walkthrough: Walkthrough) -> Layout:
         walkthrough,
         _has_moved_on(session, walkthrough) or any(stop.outdated for stop in stops),
         stops,
-        coverage.measure(changes, claims),
+        coverage.measure(changes, claims.values(), definitions),
         [path for path in dict.fromkeys(claimed) if path not in diff.by_path],
         {
             path: FileChange(path, None, "modified", blob, blob, "100644", "100644", 0, 0, False)

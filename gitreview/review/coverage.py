@@ -41,10 +41,13 @@ class _Claimed:
         return self.whole or 0 < line <= self._reaches[bisect_right(self._starts, line)]
 
 
-def measure(files: Iterable[tuple[str, list[Hunk]]], claims: Iterable[Location]) -> Coverage:
-    by_path: dict[str, list[Location]] = {}
-    for claim in claims:
-        by_path.setdefault(claim.file, []).append(claim)
+def measure(
+    files: Iterable[tuple[str, list[Hunk]]],
+    claims: Iterable[Location],
+    definitions: Iterable[Location] = (),
+) -> Coverage:
+    """`definitions` are claims made by name, which also take the blank lines around them."""
+    by_path, named = _by_path(claims), _by_path(definitions)
     total = covered = partial = 0
     uncovered: list[Run] = []
     for path, hunks in files:
@@ -55,7 +58,7 @@ def measure(files: Iterable[tuple[str, list[Hunk]]], claims: Iterable[Location])
             else:
                 uncovered.append(Run(path, None, None))
             continue
-        claimed = _Claimed(by_path.get(path, []))
+        claimed = _Claimed([*by_path.get(path, []), *_padded(named.get(path, []), hunks)])
         for hunk in hunks:
             changes = list(_changes(hunk))
             left = [near[0] for near in changes if not any(line in claimed for line in near)]
@@ -63,6 +66,26 @@ def measure(files: Iterable[tuple[str, list[Hunk]]], claims: Iterable[Location])
             partial += 0 < len(left) < len(changes)
             uncovered += _runs(path, sorted(set(left)))
     return Coverage(total, covered, partial, uncovered)
+
+
+def _by_path(claims: Iterable[Location]) -> dict[str, list[Location]]:
+    by_path: dict[str, list[Location]] = {}
+    for claim in claims:
+        by_path.setdefault(claim.file, []).append(claim)
+    return by_path
+
+
+def _padded(claims: list[Location], hunks: list[Hunk]) -> Iterator[Location]:
+    if not claims:
+        return
+    blank = {new for hunk in hunks for _, new, text in hunk.numbered() if not text.strip()}
+    for claim in claims:
+        start, end = claim.start, claim.end
+        while start and start - 1 in blank:
+            start -= 1
+        while end and end + 1 in blank:
+            end += 1
+        yield Location(claim.file, start, end)
 
 
 def _changes(hunk: Hunk) -> Iterator[tuple[int, ...]]:

@@ -74,3 +74,42 @@ def test_a_long_one_is_read_in_pages(agent):
     assert agent.publish_walkthrough(stops=stops)["vanished"] == ["README.md"]
     pages = [page["walkthrough"]["stops"] for page in agent.pages("get_walkthrough")]
     assert [stop["title"] for page in pages for stop in page] == list("012345678")
+
+
+def test_a_stop_that_is_larger_than_a_page_comes_whole(agent):
+    notes = [{"body": f"{n}" + "語" * 7000} for n in range(5)]
+    long = {"title": "Long", "anchor": "app.py:10", "body": "語" * 8000, "notes": notes}
+    stops = [{**long, "more_anchors": ["new.py"]}, {"title": "Short"}]
+    made = agent.publish_walkthrough(summary="概" * 8000, skipped="略" * 8000, stops=stops)
+    answers = list(agent.pages("get_walkthrough"))
+    pages = [answer["walkthrough"] for answer in answers]
+    assert "".join(page["summary"] + page["skipped"] for page in pages) == "概" * 8000 + "略" * 8000
+    first, *rest, last = [stop for page in pages for stop in page["stops"]]
+    assert (first["body"], "continued" in first, last["title"]) == (long["body"], False, "Short")
+    assert {(stop["id"], stop["continued"]) for stop in rest} == {(first["id"], True)}
+    assert [{"body": n["body"]} for stop in (first, *rest) for n in stop["notes"]] == notes
+    assert [each for stop in (first, *rest) for each in stop["more_anchors"]] == ["new.py"]
+
+    agent.publish_walkthrough(id=made["id"], stops=STOPS)
+    error = agent.refused("get_walkthrough", cursor=answers[0]["next_cursor"])
+    assert "earlier revision" in error["message"]
+
+
+def test_a_symbol_takes_the_blank_lines_around_it_and_nothing_else(repo, agent):
+    repo.write(
+        {"new.py": "import os\n\n\ndef one():\n    pass\n\n\ndef two():\n    pass\n\nX = 1\n"}
+    )
+
+    def uncovered(*anchors):
+        stops = [{"title": anchor, "anchor": anchor} for anchor in ("app.py", *anchors)]
+        runs = agent.publish_walkthrough(stops=stops)["uncovered"]
+        return [(run["start"], run["end"]) for run in runs]
+
+    assert uncovered("new.py#one", "new.py#two") == [(1, 1), (11, 11)]
+    assert uncovered("new.py:4-5") == [(1, 3), (6, 11)]
+
+
+def test_a_source_names_its_view(agent):
+    made = agent.publish_walkthrough(stops=STOPS)
+    views = [agent.get_diff(review=r["source"])["review"] for r in agent.list_reviews()["reviews"]]
+    assert views == ["branch", f"walkthrough:{made['id']}"]

@@ -1,6 +1,7 @@
 """Publishing a reading order, and reading one back."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -8,10 +9,10 @@ from msgspec.structs import replace
 
 from gitreview import limits
 from gitreview.actions import comments, layers, publishing, walkthroughs
-from gitreview.actions.layers import ShownWalkthrough
+from gitreview.actions.layers import ShownStop, ShownWalkthrough
 from gitreview.actions.projects import Desk, Project
 from gitreview.actions.publishing import StopRequest
-from gitreview.errors import NoLayers, nearest
+from gitreview.errors import BadOption, NoLayers, nearest
 from gitreview.mcp import paging
 from gitreview.mcp.catalog import Call, Cursor, ProjectName, ViewName, tool
 from gitreview.review.coverage import Run
@@ -107,8 +108,8 @@ class Fetched(Struct):
     Returns the ids, the commit `rev` that is checked out, its `version` (1, then one more for each
     revision), the view it `describes`, and `receipts` of what each anchor was found to be. Of
     `total` hunks, your anchors claim `covered` wholly and `partial` in part. The reviewer is shown
-    the `uncovered` lines after the last stop, so blank lines and what you name in `skipped` may
-    stay there. `vanished` are anchored files that the diff does not change. `left_out` counts
+    the `uncovered` lines after the last stop, so what you name in `skipped` may stay there.
+    `vanished` are anchored files that the diff does not change. `left_out` counts
     entries cut from these lists. A refusal names every bad stop, and stores nothing.
     """,
 )
@@ -150,7 +151,8 @@ def publish_walkthrough(call: Call, asked: Publishing) -> Published:
     Read a walkthrough back: the one that `id` names, else the newest, or null if there is none. It
     has its title, author, summary, what was skipped, the commit `rev` that it is pinned to, and its
     stops and notes with the ids that a revision passes back to publish_walkthrough. Replies to its
-    stops are in get_comments. If there is a `next_cursor`, call again with it for the other stops.
+    stops are in get_comments. If there is a `next_cursor`, call again with it for the rest. A
+    `continued` stop has further notes and anchors of the one with the same id on the page before.
     """,
 )
 def get_walkthrough(call: Call, asked: WalkthroughAsked) -> Fetched:
@@ -158,9 +160,37 @@ def get_walkthrough(call: Call, asked: WalkthroughAsked) -> Fetched:
     if found is None:
         return Fetched(None)
     shown = layers.as_published(found[1])
-    stops = ((("", number), stop) for number, stop in enumerate(shown.stops))
-    shown.stops, cursor = paging.page(stops, asked.cursor, replace(shown, stops=[]))
-    return Fetched(shown, cursor or UNSET)
+    edition = f"{shown.id} {shown.version}"
+    if asked.cursor and paging.start_of(asked.cursor)[0] != edition:
+        raise BadOption(
+            "That cursor is of another walkthrough, or of an earlier revision of this one.",
+            "Call get_walkthrough again without `cursor`.",
+        )
+    page = replace(shown, summary="", skipped="", stops=[])
+    parts = (((edition, number), part) for number, part in enumerate(_parts(shown)))
+    taken, cursor = paging.page(parts, asked.cursor, page)
+    for part in taken:
+        if isinstance(part, dict):
+            page = replace(page, **part)
+        elif page.stops and page.stops[-1].id == part.id:
+            page.stops[-1].more_anchors += part.more_anchors
+            page.stops[-1].notes += part.notes
+        else:
+            page.stops.append(part)
+    return Fetched(page, cursor or UNSET)
+
+
+def _parts(shown: ShownWalkthrough) -> Iterator[dict[str, Any] | ShownStop]:
+    """A stop is split only where it is too long to be sure of fitting in a page."""
+    yield from ({"summary": shown.summary}, {"skipped": shown.skipped})
+    for stop in shown.stops:
+        if paging.size(stop) <= 2 * paging.PIECE_BYTES:
+            yield stop
+            continue
+        yield replace(stop, more_anchors=[], notes=[])
+        rest = replace(stop, body="", continued=True)
+        yield from (replace(rest, more_anchors=[each], notes=[]) for each in stop.more_anchors)
+        yield from (replace(rest, more_anchors=[], notes=[each]) for each in stop.notes)
 
 
 def _held(desk: Desk, id: str | None) -> tuple[Project, Walkthrough] | None:
