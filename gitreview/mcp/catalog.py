@@ -12,18 +12,8 @@ from msgspec import Meta, Struct
 
 from gitreview import schema
 from gitreview.actions.projects import Desk, Workspace
-from gitreview.errors import (
-    BadOption,
-    NoLayers,
-    NoPullRequest,
-    NotARepository,
-    ReviewError,
-    Unexpected,
-    UnknownDraft,
-    UnknownFile,
-    UnselectableRange,
-    as_review_error,
-)
+from gitreview.errors import BadOption, ReviewError, Unexpected, as_review_error
+from gitreview.mcp import remedies
 
 Handler = TypeVar("Handler", bound=Callable[..., Struct])
 Effect = Literal["reads", "adds", "replaces"]
@@ -52,16 +42,6 @@ ViewName = Annotated[
 ]
 
 _SUBJECTS = ("reading", "comments", "walkthroughs", "viewer")
-# The actions word their remedies for the command line.
-_IN_PLACE_OF_OPTIONS = {
-    UnknownFile: "Give a path from the repository's root. review_status lists the changed files.",
-    UnselectableRange: "Check `line`, `line_end` and `side` against get_diff.",
-    UnknownDraft: "Leave it. get_comments lists the drafts that can still be changed.",
-    NoLayers: "Leave the id out. review_status lists the walkthroughs.",
-    NoPullRequest: "Give the pull request's `number`.",
-    NotARepository: "Give the path of a folder in a git repository.",
-    BadOption: "Check the arguments against the tool's description.",
-}
 
 
 class Call(Struct):
@@ -139,10 +119,7 @@ def refusal(raised: Exception) -> dict[str, Any]:
     if isinstance(error, Unexpected):
         traceback.print_exception(raised)
         error.suggestion = "Report this, with the traceback in the server's standard error."
-    fields = error.to_json()
-    if "--" in error.suggestion and type(error) in _IN_PLACE_OF_OPTIONS:
-        fields["suggestion"] = _IN_PLACE_OF_OPTIONS[type(error)]
-    return {"ok": False, "error": fields}
+    return {"ok": False, "error": {**error.to_json(), "suggestion": remedies.for_tools(error)}}
 
 
 def _understood(tool: Tool, given: dict[str, Any]) -> Struct:

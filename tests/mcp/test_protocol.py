@@ -83,3 +83,14 @@ def test_it_ends_with_its_input_or_a_signal_even_while_waiting(repo, connect, tm
             agent.process.stdin.close()
         assert agent.process.wait(30) == 0
         assert not list(scratch.iterdir())
+
+
+def test_suggestions_speak_of_tools_and_keep_the_git_commands(repo, agent, connect, tmp_path):
+    unknown = agent.refused("get_diff", review="against:nowhere")["suggestion"]
+    assert "branch --all`" in unknown and "--base" not in unknown
+    assert "`review` takes branch, working" in agent.refused("get_diff", review="x")["suggestion"]
+    repo.git("checkout", "-q", "main")
+    cut_off = repo.clone(tmp_path / "cut-off", "--depth", "1", "--no-single-branch")
+    cut_off.git("checkout", "-q", "feature")
+    fetch = connect(cut_off).refused("get_diff")["suggestion"]
+    assert "fetch --unshallow" in fetch and "against:REV" in fetch and "--base" not in fetch

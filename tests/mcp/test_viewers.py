@@ -1,5 +1,6 @@
 """The stdio server beside real viewers."""
 
+import os
 import signal
 
 from tests.support.repos import Repo, wait_for
@@ -176,3 +177,21 @@ def test_focus_opens_a_pull_request_which_calls_then_act_on(clone, pull, view, c
     assert draft["stored_as"] == "draft"
     agent.focus(id=draft["id"])
     viewer.see("changed 40", "Unbounded")
+
+
+def test_a_suspended_viewer_is_busy_and_does_not_act_once_it_resumes(repo, agent, view):
+    viewer = view(repo)
+    (instance,) = viewers(agent)
+    agent.focus(file="app.py", line=12)
+    viewer.see_cursor_on("line 12")
+    os.kill(instance["pid"], signal.SIGSTOP)
+    try:
+        assert "+changed 10" in agent.get_diff()["diff"]
+        error = agent.refused("focus", file="README.md", line=1)
+    finally:
+        os.kill(instance["pid"], signal.SIGCONT)
+    assert (error["type"], error["retriable"]) == ("ViewerBusy", True)
+    assert "suspended" in error["message"]
+    agent.report_activity(focus="back again")
+    viewer.see("back again")
+    viewer.see_cursor_on("line 12")
