@@ -29,6 +29,7 @@ Only the reviewer settles a thread. The `adiff` skill has the rest.
 _FORWARDED = [
     *("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_HOST"),
     *("GH_REPO", "GITHUB_API_URL", "SSH_AUTH_SOCK", "XDG_CONFIG_HOME", "ADIFF_RUNTIME_DIR"),
+    *("XDG_CACHE_HOME", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
 ]
 _CODEX_TABLE = f"""\
 [mcp_servers.{SERVER}]
