@@ -10,6 +10,10 @@ from gitreview.git.checkouts import Target
 from gitreview.git.reflog import reflog
 from gitreview.git.repository import HEADS, Repository
 from gitreview.resources import cache_folder
+from gitreview.review.branch import Theirs
+from gitreview.review.conversation import Comment
+from gitreview.review.fold import Review
+from gitreview.review.walkthroughs import Walkthrough
 from gitreview.text import name_bytes
 
 if TYPE_CHECKING:
@@ -60,7 +64,16 @@ def is_theirs(session: "Session") -> bool:
     """Whether this is someone else's pull request, so that comments to my agent are asides."""
     if snapshot := cached_snapshot(session, loosely=False):
         return not snapshot.pull.mine
-    return session.review.theirs or named_pull(session) is not None
+    return _was_theirs(session.review) or named_pull(session) is not None
+
+
+def _was_theirs(review: Review) -> bool:
+    """The cache can be deleted, and what was private so far must stay so."""
+    if review.last(Theirs):
+        return review.theirs
+    return any(each.theirs and each.draft is None for each in review.of(Comment)) or any(
+        each.id in review.private for each in review.of(Walkthrough)
+    )
 
 
 def _cached(

@@ -1,5 +1,8 @@
 import os
+import shutil
 import time
+
+import pytest
 
 from tests.github.helpers import held, write_drafts
 from tests.support.repos import Repo
@@ -37,3 +40,16 @@ def test_old_commits_stay_while_their_pull_request_is_still_read(clone, pull, gi
     clone.adiff("pr show --number 1")
     github.fail("any", "disconnect", times=100)
     assert list(clone.files("--review", "pr:1")) == ["api.py", "new.py"]
+
+
+@pytest.mark.parametrize("first", ["comment", "layers"])
+def test_asides_stay_private_once_the_cache_is_gone(first, checkout, home):
+    checkout.adiff("pr show")
+    if first == "comment":
+        checkout.comment("Is this safe?", "api.py", 10)
+    else:
+        checkout.adiff("layers set --json -", stdin='{"layers":[{"title":"One","spans":[]}]}')
+    shutil.rmtree(home / ".cache/adiff")
+    checkout.comment("This looks careless.", "api.py", 40)
+    assert all(comment["theirs"] for comment in checkout.take())
+    assert checkout.git("for-each-ref", "refs/notes") == ""
