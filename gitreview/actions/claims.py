@@ -81,6 +81,7 @@ class Claims:
         path = self._path(claim.path)
         if path is None:
             raise Unreal(f"{claim.path[:200]!r} is not a path from the repository's root")
+        _check_shape(path, claim)
         blob, deleted = self._blob(path)
         if blob is None:
             raise NoSuchFile(path, nearest(path, self._session.diff.by_path, 3))
@@ -94,10 +95,6 @@ class Claims:
 
     def _lines(self, path: str, blob: str, claim: Claim) -> Span:
         start, end = claim.start, claim.end
-        if claim.symbol and (start, end) != (None, None):
-            raise Unreal(f"{path} is given both a symbol and lines; give one or the other")
-        if start is None and end is not None:
-            raise Unreal(f"{path} is given an end but no start")
         content = self._session.diff.content(blob) if claim.symbol or start is not None else None
         text = None if content is None or is_binary(content) else content
         if claim.symbol:
@@ -130,6 +127,17 @@ class Claims:
             return None
         # An accent can be spelt in two ways, and macOS hands out the one that git does not store.
         return path if path in self._changes else self._composed.get(normalize("NFC", path), path)
+
+
+def _check_shape(path: str, claim: Claim) -> None:
+    """What is wrong whatever the file holds, and even if it is deleted or has vanished."""
+    start, end = claim.start, claim.end
+    if claim.symbol and (start, end) != (None, None):
+        raise Unreal(f"{path} is given both a symbol and lines; give one or the other")
+    if start is None and end is not None:
+        raise Unreal(f"{path} is given an end but no start")
+    if start is not None and end is not None and end < start:
+        raise Unreal(f"lines {start}-{end} are not a range of {path}: they end before they start")
 
 
 def _definition(path: str, content: bytes, symbol: str) -> tuple[int, int]:

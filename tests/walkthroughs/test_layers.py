@@ -285,3 +285,10 @@ def test_a_missing_file_is_named(repo):
     assert (
         "nowhere.json cannot be read" in repo.refused("layers set --json nowhere.json")["message"]
     )
+
+
+@pytest.mark.parametrize("lines", [{"start": 5, "end": 2}, {"end": 2}, {"start": 1, "symbol": "a"}])
+def test_a_malformed_span_is_refused_even_on_a_file_that_is_gone(repo, lines):
+    document = {"layers": [{"title": "One", "spans": [{"path": "gone.py", **lines}]}]}
+    error = repo.refused("layers set --json -", stdin=json.dumps(document))
+    assert error["type"] == "MalformedLayers" and "Layer 1" in error["message"]
