@@ -221,3 +221,18 @@ def test_any_json_gains_the_entry_and_loses_nothing(top, servers, indent, line_e
     assert keeps_every_byte(before, after)
     plain = after.replace(line_end, "\n")
     assert json.loads(plain) == {**document, "mcp": {**(servers or {}), "adiff": SERVER}}
+
+
+def test_refresh_takes_the_same_parts_and_installs_nothing_new(repo):
+    def refreshed():
+        changes = repo.adiff("skill refresh --skill --mcp --hooks --write")["changes"]
+        return [(change["part"], change["action"]) for change in changes]
+
+    assert refreshed() == []
+    repo.adiff("init --mcp --hooks --agent claude --write")
+    settings = json.loads(whole := repo.read(".claude/settings.json"))
+    del settings["hooks"]["Stop"]
+    repo.write({".claude/settings.json": json.dumps(settings)})
+    assert repo.adiff("skill refresh")["changes"] == []
+    assert refreshed() == [("mcp", "none"), ("hooks", "update")]
+    assert json.loads(repo.read(".claude/settings.json")) == json.loads(whole)

@@ -63,19 +63,18 @@ def init(
     return done
 
 
-def refresh_skills(repo: Repository | None, agent: str | None, *, write: bool) -> Changes:
-    """Bring the skills and passages that are installed, here and at home, up to this version."""
+def refresh(
+    repo: Repository | None, parts: Collection[Part], agent: str | None, *, write: bool
+) -> Changes:
+    """Bring the parts that are installed, here and at home, up to this version."""
     places = [*(_places(repo, agent) if repo and repo.root else ()), *_places(None, agent)]
-    installed = [
-        place
-        for place in places
-        if (place.part == "skill" and place.path.is_file())
-        or (place.part == "instructions" and _has_passage(place))
-    ]
+    installed = [place for place in places if place.part in parts and _is_installed(place)]
     done = _carry_out(installed, write)
     if not installed:
+        asked = " ".join(f"--{part}" for part in parts if part != "instructions")
+        missing = "No skill is" if "skill" in parts else "None of that is"
         done.notes.append(
-            "No skill is installed. `adiff init --skill --global --write` installs it."
+            f"{missing} installed. `adiff init {asked} --global --write` installs it."
         )
     return done
 
@@ -185,9 +184,14 @@ def _read(path: Path) -> str | None:
     return content.decode("utf-8", "surrogateescape")
 
 
-def _has_passage(place: _Place) -> bool:
-    with contextlib.suppress(OSError, ValueError):
-        return edits.has_passage(_read(place.path) or "")
+def _is_installed(place: _Place) -> bool:
+    if place.part == "skill":
+        return place.path.is_file()
+    with contextlib.suppress(OSError, ValueError, RecursionError):
+        text = _read(place.path) or ""
+        if place.part == "instructions":
+            return edits.has_passage(text)
+        return edits.HOOK in text if place.part == "hooks" else place.edit.apply(text) == text
     return False
 
 

@@ -14,6 +14,7 @@ from gitreview.actions.setup import jsonc
 from gitreview.resources import bundled
 
 SERVER = "adiff"
+HOOK = "adiff hook"
 SKILL_END = "<!-- adiff:end"
 _BEGIN, _END = "<!-- adiff:begin -->", "<!-- adiff:end -->"
 _PASSAGE = f"""\
@@ -108,7 +109,7 @@ def claude_hooks() -> Edit:
 
     def apply(text: str) -> str:
         for event, groups in shipped["hooks"].items():
-            if "adiff hook" not in json.dumps(jsonc.get(text, ["hooks", event])):
+            if HOOK not in json.dumps(jsonc.get(text, ["hooks", event])):
                 text = jsonc.add(text, ["hooks", event], groups, _newline(text))
         return text
 

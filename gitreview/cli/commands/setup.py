@@ -36,8 +36,7 @@ _AGENT = Option("agent", "Only for this agent (default: all)", choices=get_args(
 def init(
     call: Call, write: bool, skill: bool, mcp: bool, hooks: bool, agent: str | None, at_home: bool
 ) -> Changes:
-    asked: dict[Part, bool] = {"skill": skill, "instructions": skill, "mcp": mcp, "hooks": hooks}
-    parts = [part for part in asked if asked[part]] or list(asked)
+    parts = _parts(skill, mcp, hooks) or get_args(Part)
     try:
         repo = None if at_home else call.store.repo
     except NotARepository as error:
@@ -50,6 +49,9 @@ def init(
     "skill refresh",
     "Bring the installed copies of the skill up to this version",
     _WRITE,
+    Option("skill", "The skill, and the passage in AGENTS.md (the default)", "flag"),
+    Option("mcp", "List the MCP server's entries, which are left as they are", "flag"),
+    Option("hooks", "Complete the Claude Code hook where some of it is installed", "flag"),
     _AGENT,
     Option("global", "Only those in the home folder", "flag", parameter="at_home"),
     group="set up",
@@ -60,12 +62,20 @@ def init(
     addresses="repository",
     safety="write",
 )
-def refresh(call: Call, write: bool, agent: str | None, at_home: bool) -> Changes:
+def refresh(
+    call: Call, write: bool, skill: bool, mcp: bool, hooks: bool, agent: str | None, at_home: bool
+) -> Changes:
     repo = None
     is_named = call.address.repo or call.address.worktree
     with contextlib.suppress(*(() if is_named else (NotARepository,))):
         repo = None if at_home else call.store.repo
-    return connecting.refresh_skills(repo, agent, write=write)
+    parts = _parts(skill or not (mcp or hooks), mcp, hooks)
+    return connecting.refresh(repo, parts, agent, write=write)
+
+
+def _parts(skill: bool, mcp: bool, hooks: bool) -> list[Part]:
+    asked: dict[Part, bool] = {"skill": skill, "instructions": skill, "mcp": mcp, "hooks": hooks}
+    return [part for part in asked if asked[part]]
 
 
 @command(
