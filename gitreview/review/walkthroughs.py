@@ -166,5 +166,10 @@ def _still_asked_about(dropped_at: dict[str, int], events: Sequence[Event]) -> s
 
 def _substance(stop: Stop) -> object:
     """What a reader takes from a stop. Lines that have only moved are the same lines."""
-    blocks = [b if isinstance(b, str) else (b.path, b.hashes or b.blob) for b in stop.blocks]
+    blocks = [b if isinstance(b, str) else _code(b) for b in stop.blocks]
     return stop.title, blocks, [note.body for note in stop.notes]
+
+
+def _code(span: Span) -> object:
+    """Of `anchors.fingerprint`'s fields, those of the selected lines without their neighbours."""
+    return span.path, span.hashes.split(".")[3:5] or span.blob
