@@ -1,7 +1,9 @@
 """`init` and `skill refresh`."""
 
 import json
+import os
 import re
+import select
 import shlex
 import tomllib
 from pathlib import Path
@@ -13,7 +15,7 @@ from hypothesis import strategies as st
 from gitreview.actions.setup import jsonc
 from gitreview.cli.catalog import all_commands
 from gitreview.resources import bundled
-from tests.support.repos import Repo, every_byte
+from tests.support.repos import ADIFF, Repo, every_byte
 
 SKILL = (bundled("skills") / "adiff/SKILL.md").read_text()
 SERVER = {"type": "stdio", "command": "adiff", "args": ["mcp"]}
@@ -236,3 +238,18 @@ def test_refresh_takes_the_same_parts_and_installs_nothing_new(repo):
     assert repo.adiff("skill refresh")["changes"] == []
     assert refreshed() == [("mcp", "none"), ("hooks", "update")]
     assert json.loads(repo.read(".claude/settings.json")) == json.loads(whole)
+
+
+def test_a_person_at_a_terminal_also_gets_a_plain_list(repo):
+    ours, theirs = os.openpty()
+    with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
+        done = repo.run(ADIFF, "init", "--hooks", stderr=terminal)
+        shown = b""
+        while b"for every repository" not in shown and select.select([screen], [], [], 30)[0]:
+            shown += screen.read(4096)
+    assert json.loads(done.stdout)["written"] is False
+    assert shown.decode().splitlines()[:2] == [
+        f"create {repo.path}/.claude/settings.json",
+        "Nothing was written. Add --write to do it.",
+    ]
+    assert b"show up in the review" in shown

@@ -56,8 +56,11 @@ def init(
         )
     if write and actions & {"create", "update"}:
         done.notes.append("Restart the agent to load these.")
-        if repo:
-            done.notes.append("Other worktrees see them once committed; --global covers them all.")
+    if repo and actions & {"create", "update"}:
+        done.notes.append(
+            "Like any change, these files show up in the review, and reach other worktrees once "
+            "committed. With --global they go in the home folder instead, for every repository."
+        )
     if shutil.which("adiff") is None:
         done.notes.append("Agents run `adiff` by name, and it is not on the PATH. Put it there.")
     return done

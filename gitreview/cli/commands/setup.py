@@ -9,6 +9,7 @@ from gitreview.actions.setup import connecting, hook
 from gitreview.actions.setup.connecting import Agent, Changes, Part
 from gitreview.cli.catalog import Call, Option, command
 from gitreview.errors import NotARepository
+from gitreview.text import visible
 
 # hooks/claude-code.json makes this the 2 that wakes the agent. A usage error also exits with 2.
 _WAKE = 75
@@ -42,7 +43,7 @@ def init(
     except NotARepository as error:
         error.suggestion = "Run it inside a repository, or run `adiff init --global` for them all."
         raise
-    return connecting.init(repo, parts, agent, write=write)
+    return _told(connecting.init(repo, parts, agent, write=write))
 
 
 @command(
@@ -70,7 +71,15 @@ def refresh(
     with contextlib.suppress(*(() if is_named else (NotARepository,))):
         repo = None if at_home else call.store.repo
     parts = _parts(skill or not (mcp or hooks), mcp, hooks)
-    return connecting.refresh(repo, parts, agent, write=write)
+    return _told(connecting.refresh(repo, parts, agent, write=write))
+
+
+def _told(done: Changes) -> Changes:
+    """These are run by people too, for whom one line of JSON is hard to read."""
+    if sys.stderr.isatty():
+        lines = [f"{c.action:<6} {c.path}  {c.note or ''}".rstrip() for c in done.changes]
+        click.echo(visible("\n".join([*lines, *done.notes, ""])), err=True)
+    return done
 
 
 def _parts(skill: bool, mcp: bool, hooks: bool) -> list[Part]:
