@@ -157,12 +157,12 @@ class Desk:
         return list(unique.values())
 
     def project(
-        self, name: str | None = None, view: str | None = None, file: str | None = None
+        self, name: Project | str | None = None, view: str | None = None, file: str | None = None
     ) -> Project:
         """The one that is named, else that an absolute path is in, else the current one."""
         holders = [p for p in self.projects if file and file.startswith(p.folder + os.sep)]
         project = max(holders, key=lambda each: len(each.folder), default=self.projects[0])
-        project = project if name is None else self._named(name)
+        project = self._named(name) if isinstance(name, str) else name or project
         view = view or _unless_outdated(project.session)
         view = re.sub("^walkthrough-", VIEW_PREFIX, view)  # as a comment's `source` spells it
         if view == project.session.view.name:

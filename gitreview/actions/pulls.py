@@ -168,6 +168,12 @@ def open_pull(store: Store, number: str) -> tuple[Target, View]:
     return _target(repo, snapshot), _view(snapshot)
 
 
+def cached_targets(repo: Repository) -> Iterator[Target]:
+    """Of the pull requests that can be opened without the network."""
+    opened = (each for each in PullCache(repo).snapshots() if has_commits(repo, each))
+    return (_target(repo, snapshot) for snapshot in opened)
+
+
 def has_commits(repo: Repository, snapshot: Snapshot) -> bool:
     """Whether its diff can be read now. From here on `repo` sees the fetched objects."""
     if snapshot.fork_point is None:

@@ -1,21 +1,25 @@
 """Finding a walkthrough, seeing the code that it was pinned to, and asking for one."""
 
+import contextlib
+import re
 from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
 
 from gitreview.actions import comments
-from gitreview.actions.session import Session
+from gitreview.actions.session import Address, Session, Store
 from gitreview.actions.views import BRANCH_VIEW, View
 from gitreview.diff.files import SUBMODULE_MODE, FileChange
 from gitreview.errors import NoLayers, ReviewError, nearest
 from gitreview.git.bases import Base
+from gitreview.git.checkouts import opened_checkout
 from gitreview.git.diffs import Entry, tree_files
 from gitreview.git.objects import object_id
 from gitreview.git.trees import amended_tree
 from gitreview.git.worktree import store_scratch
 from gitreview.review.fold import Review
+from gitreview.review.values import Voice
 from gitreview.review.walkthroughs import VIEW_PREFIX, Seen, Walkthrough, current, seen_stops
 from gitreview.store.store import Writing
 
@@ -61,6 +65,12 @@ def in_view(session: Session, name: str) -> Session:
     """The same review at the same moment, in another view."""
     if name == session.view.name:
         return session
+    if re.fullmatch("pr:[0-9]{1,9}", name):
+        from gitreview.actions import pulls
+
+        snapshot = pulls.cached_snapshot(session, int(name.removeprefix("pr:")))
+        if snapshot and pulls.has_commits(session.repo, snapshot):
+            return pulls.at_head(session, snapshot)
     address = replace(session.address, view=name)
     return Session(session.store, session.target, address, session.voice, bases=session.bases)
 
@@ -89,6 +99,19 @@ def list_changes(files: Iterable[FileChange]) -> bytes:
 def has_same_changes(session: Session, walkthrough: Walkthrough) -> bool:
     listed = list_changes(session.diff.files)
     return object_id(session.repo.object_format, "blob", listed) == walkthrough.changes
+
+
+def open_view(store: Store, address: Address, voice: Voice) -> Session:
+    """`walkthrough:ID` with no branch named: the checkout's, or else an opened pull request's."""
+    try:
+        return Session(store, opened_checkout(store.repo), address, voice)
+    except NoLayers:
+        from gitreview.actions.pulls import cached_targets
+
+        for target in cached_targets(store.repo):
+            with contextlib.suppress(NoLayers):
+                return Session(store, target, address, voice)
+        raise
 
 
 def walkthrough_view(session: Session, id: str) -> View:

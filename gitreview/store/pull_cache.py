@@ -43,6 +43,10 @@ class PullCache:
             return []
         return [snapshot for name in names if (snapshot := self._read(name, Snapshot))]
 
+    def snapshots(self) -> list[Snapshot]:
+        names = {entry.name for entry in self.folder.glob("branches/*/*")}
+        return [snapshot for name in sorted(names) if (snapshot := self._read(name, Snapshot))]
+
     def keep(self, snapshot: Snapshot) -> None:
         name = _file_name(str(snapshot.address))
         self._write(name, snapshot)

@@ -107,3 +107,11 @@ def test_where_git_cannot_fetch_the_text_is_still_fresh(clone, pull, connect):
     pull.say("Later")
     again = agent.get_pr(number=1)
     assert (again["offline"], len(again["comments"])) == (False, 1)
+
+
+def test_a_walkthrough_of_a_pull_request_needs_no_checkout_to_be_revised(clone, pull, connect):
+    agent = connect(clone)
+    made = agent.publish_walkthrough(review="pr:1", stops=[{"title": "A", "anchor": "new.py"}])
+    assert agent.get_walkthrough()["walkthrough"]["id"] == made["id"]
+    again = agent.publish_walkthrough(id=made["id"], stops=[{"title": "B", "anchor": "api.py"}])
+    assert (again["version"], again["describes"]) == (2, "pr:1")

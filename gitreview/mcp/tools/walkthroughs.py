@@ -115,7 +115,7 @@ class Fetched(Struct):
 )
 def publish_walkthrough(call: Call, asked: Publishing) -> Published:
     holder = _held(call.desk, asked.id) if asked.id and not asked.project else None
-    project = call.desk.project(holder[0].folder if holder else asked.project, asked.review)
+    project = call.desk.project(holder[0] if holder else asked.project, asked.review)
     done = publishing.publish(
         project.session,
         msgspec.convert(asked.stops, list[StopRequest], from_attributes=True),
@@ -194,9 +194,12 @@ def _parts(shown: ShownWalkthrough) -> Iterator[dict[str, Any] | ShownStop]:
 
 
 def _held(desk: Desk, id: str | None) -> tuple[Project, Walkthrough] | None:
-    """In whichever project has it. With no id, the current project's newest."""
-    projects = desk.readable if id else desk.projects[:1]
-    known = {w.walkthrough: (p, w) for p in projects for w in walkthroughs.published(p.live)}
+    """In whichever project has it. With no id, the newest of the first project that has any."""
+    known = {
+        w.walkthrough: (p, w)
+        for p in desk.require_readable()
+        for w in walkthroughs.published(p.live)
+    }
     if not id:
         return next(iter(known.values()), None)
     if len(matches := comments.ids_starting(id.removeprefix("walkthrough-"), known)) == 1:
