@@ -1,18 +1,21 @@
-"""The two sides of a session's view. Only `tree` and `files` look at the whole change."""
+"""The two sides of a session's view. Only `files` and `patches` look at the whole change."""
 
-from collections.abc import Collection, Iterable
+import contextlib
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from gitreview.diff.files import SUBMODULE_MODE, FileChange
 from gitreview.diff.lines import diff_hunks
-from gitreview.diff.patch import Hunk, parse_hunks
+from gitreview.diff.patch import Hunk, count_changes, format_hunks, parse_hunks
 from gitreview.errors import UnknownFile, nearest
 from gitreview.git import diffs, worktree
 from gitreview.git.bases import Base
 from gitreview.git.diffs import Entry
-from gitreview.git.process import Running
-from gitreview.git.remembered import Remembered
+from gitreview.git.process import Git, Running
+from gitreview.git.remembered import FEW_FILES, Remembered, both_paths, by_uncounted
 from gitreview.review.values import Side
 from gitreview.text import is_binary
 
@@ -43,35 +46,41 @@ class Comparison:
         return session.bases.named(session.target, chosen)
 
     @cached_property
-    def tree(self) -> str:
-        """The new side, as a commit or a tree."""
-        view = self._view
-        self.start()
-        if view.worktree and self._status:
-            _ = self.state  # taken first, so that an edit made meanwhile is not remembered as seen
-            return worktree.snapshot(self._repo, view.worktree, self._status) or self._committed
-        return view.tree or self._committed
-
-    @cached_property
     def files(self) -> list[FileChange]:
         if (files := self._recalled) is not None:
             return files
-        tree = self.tree  # first, since it may make the scratch folder that git must see
-        return self._remembered.compare(self._repo.folders.reading(), tree, self.state)
+        return self._remembered.compare(self._changes, self.state)
 
     def files_uncounted(self) -> list[FileChange]:
         """For a caller that needs no line counts, and so need not wait for them."""
         if "files" in self.__dict__ or self._recalled is not None:
             return self.files
-        base, tree = self.base.commit, self.tree
-        return diffs.changed_files(self._repo.folders.reading(), base, tree, counted=False)
+        return self._changes(counted=False)
+
+    def count_only_first(self, order: Callable[[str], Any]) -> None:
+        """In a big diff that is new to us, leave `files` without the counts of the later ones."""
+        if self._recalled is not None or self._remembered.knows_many:
+            return
+        files = self._changes(counted=False)
+        if len(files) > FEW_FILES:
+            first = sorted(files, key=lambda change: order(change.path))[: FEW_FILES // 2]
+            counted = by_uncounted(self._changes(paths=both_paths(first)))
+            self.files = [counted.get(change, change) for change in files]
+
+    def hold_still(self) -> None:
+        """Read the uncommitted files now, for a caller that will want them after they change."""
+        _ = self._snapshot
+
+    def has_uncommitted(self) -> bool:
+        with self._new_side() as (git, new):
+            return bool(diffs.changed_files(git, self._committed, new, counted=False))
 
     @cached_property
     def state(self) -> str | None:
         """Stands for the new side's content without reading it. None where nothing can."""
         self.start()
         if not (self._view.worktree and self._status):
-            return self.tree
+            return self._tree
         changes = worktree.state(self._repo, self._view.worktree, self._status)
         return None if changes is None else f"{self._committed} {changes}"
 
@@ -142,10 +151,12 @@ class Comparison:
     def patches(self, only: FileChange | None = None) -> list[tuple[FileChange, bytes]]:
         """Every file with git's patch for it, from one process."""
         self.start()
-        base, tree = self.base.commit, self.tree
-        paths = [only.path, only.base_path] if only else []
-        found = diffs.patches(self._repo.folders.reading(), base, tree, paths)
-        return [(file, patch) for file, patch in found if only is None or file.path == only.path]
+        base = self.base.commit
+        with self._new_side() as (git, new):
+            found = diffs.patches(git, base, new, both_paths([only] if only else []))
+        found = [(file, patch) for file, patch in found if only is None or file.path == only.path]
+        masked = self._masked([file for file, _ in found])
+        return [masked.get(file, (file, patch)) for file, patch in found]
 
     def generated(self, paths: list[str]) -> set[str]:
         """Those that the repository's attributes call `linguist-generated` or `-diff`."""
@@ -157,9 +168,47 @@ class Comparison:
         }
 
     @cached_property
+    def _snapshot(self) -> bytes | None:
+        _ = self.state  # taken first, so that an edit made meanwhile is not remembered as seen
+        if self._view.worktree and self._status:
+            return worktree.snapshot(self._repo, self._view.worktree, self._status)
+        return None
+
+    @contextlib.contextmanager
+    def _new_side(self) -> Iterator[tuple[Git, str | None]]:
+        """Git, and the tree for it to compare with, or None for its index."""
+        if self._view.worktree and self._snapshot:
+            with worktree.reading(self._repo, self._view.worktree, self._snapshot) as git:
+                yield git, None
+        else:
+            yield self._repo.folders.reading().using(self._view.worktree), self._tree
+
+    def _changes(self, *, counted: bool = True, paths: Collection[str] = ()) -> list[FileChange]:
+        base = self.base.commit
+        with self._new_side() as (git, new):
+            files = diffs.changed_files(git, base, new, counted=counted, paths=paths)
+        masked = self._masked(files)
+        return [masked[file][0] if file in masked else file for file in files] if masked else files
+
+    def _masked(self, files: list[FileChange]) -> dict[FileChange, tuple[FileChange, bytes]]:
+        """Text that an attribute has git call binary, as it is. A branch brings its attributes."""
+        binary = [file for file in files if file.binary]
+        git, paths = self._repo.git.using(self._view.worktree), list(both_paths(binary))
+        attributed = diffs.attributes(git, paths, "diff") if binary else {}
+        found = {}
+        for file in binary:
+            is_suspect = file.path in attributed or file.base_path in attributed
+            if is_suspect and (sides := self.sides(file)):
+                hunks = diff_hunks(*sides)
+                added, removed = count_changes(hunks)
+                text = replace(file, added=added, removed=removed, binary=False)
+                found[file] = text, format_hunks(hunks)
+        return found
+
+    @cached_property
     def _remembered(self) -> Remembered:
         self.start()
-        return Remembered(self.base.commit, self._view.worktree or self.tree)
+        return Remembered(self.base.commit, self._view.worktree or self._tree)
 
     @cached_property
     def _recalled(self) -> list[FileChange] | None:
@@ -175,21 +224,24 @@ class Comparison:
             found = self._in(self.base.commit, {*paths} - gone - self.by_path.keys())
             changed = filter(None, map(self.by_path.get, paths))
             return found | {c.path: Entry(c.mode, c.blob) for c in changed if c.mode and c.blob}
-        if self._view.worktree and "tree" not in self.__dict__:
+        if self._view.worktree:
             return worktree.read_files(self._repo, self._view.worktree, paths)
-        return self._in(self.tree, paths)
+        return self._in(self._tree, paths)
 
     def _in(self, tree: str, paths: Collection[str]) -> dict[str, Entry]:
         return diffs.tree_files(self._repo.folders.reading(), tree, paths)
 
     def _promise(self, folder: str, uncommitted: set[str], files: list[FileChange]) -> None:
-        repo, paths = (
-            self._repo,
-            {f.blob: f.path for f in files if f.blob and f.path in uncommitted},
-        )
+        repo = self._repo
+        paths = {file.blob: file.path for file in files if file.blob and file.path in uncommitted}
         repo.objects.promise(
             paths, lambda blobs: worktree.read_files(repo, folder, [paths[blob] for blob in blobs])
         )
+
+    @property
+    def _tree(self) -> str:
+        """The new side, less whatever a worktree has that is not committed."""
+        return self._view.tree or self._committed
 
     @property
     def _committed(self) -> str:

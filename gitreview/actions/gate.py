@@ -1,10 +1,12 @@
 """Whether a branch has been reviewed enough to merge."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gitreview.actions import reading
+from gitreview.actions import listing, reading
 from gitreview.actions.session import Session
 from gitreview.errors import NotReady, StoreUnreadable, UnknownBase, UnknownBranch
+from gitreview.review.branch import SetBase
 from gitreview.review.threads import Thread
 
 _QUOTED_CHARACTERS = 200
@@ -27,6 +29,9 @@ def check(session: Session) -> Check:
             "Fetch the branch, then run the command again.",
             known=[],
         )
+    chosen = session.review.last(SetBase)
+    if chosen and chosen.voice == "agent" and session.address.base is None:
+        session = session.renewed(replace(session.address, base="auto"))
     base = session.diff.base
     if base.basis == "default" and session.target.name == session.bases.default_branch:
         # A clone of one branch takes that branch for the default, and would find it all read.
@@ -48,14 +53,16 @@ def check(session: Session) -> Check:
         raise NotReady(
             f"Threads to settle: {len(unsettled)}. Files to read: {len(unread)}.",
             f"A person finishes the review in {session.command('review', 'open')}.",
-            threads=list(map(_named, unsettled)),
+            threads=_named(session, unsettled),
             files=unread,
         )
     files = len(session.diff.files)
     return Check(True, session.target.name, base.name, session.view.head, len(threads), files)
 
 
-def _named(thread: Thread) -> dict[str, object]:
-    file, start = (thread.anchor.path, thread.anchor.start) if thread.anchor else (None, None)
-    body = thread.body[:_QUOTED_CHARACTERS]
-    return {"id": thread.id, "state": thread.state, "file": file, "start": start, "body": body}
+def _named(session: Session, threads: list[Thread]) -> list[dict[str, object]]:
+    return [
+        {name: getattr(item, name) for name in ("id", "state", "file", "now")}
+        | {"body": item.body[:_QUOTED_CHARACTERS]}
+        for item in listing.listed(session, threads)
+    ]

@@ -3,15 +3,16 @@
 from typing import TYPE_CHECKING
 
 from gitreview.actions import pull_names
+from gitreview.actions.views import BRANCH_VIEW, View
 from gitreview.errors import ReviewError
-from gitreview.git.checkouts import Target
+from gitreview.git.checkouts import Target, detached_name, worktree_git_dir
 from gitreview.git.repository import HEADS
 from gitreview.review.branch import Archive, Bound, Named
 from gitreview.review.events import Said
 from gitreview.review.fold import NEVER_ARCHIVED, Review
 from gitreview.store import binding, unsent
-from gitreview.store.layout import review_key
-from gitreview.store.store import Loaded, Store, Writing
+from gitreview.store.layout import own_places, review_key
+from gitreview.store.store import Loaded, Store, Writing, new_id
 
 if TYPE_CHECKING:
     from gitreview.actions.session import Session
@@ -23,31 +24,37 @@ def load(session: "Session") -> Loaded:
     store = session.store
     if _is_a_pulls(session):
         return store.load(store.places(session.key, binding.bound_key(store.repo, session.target)))
-    if _renamed_away(session):
-        return store.folded([])
     former = binding.former_key(session.repo, session.target)
+    if _renamed_away(session):
+        return store.load(store.places(former) if former else [])
     loaded = store.load(store.places(session.key, former))
     if _name_is_reused(session, loaded.review):
         return Loaded(loaded.logs, loaded.review.emptied())
+    if not loaded.review.stored and (begun := _begun_while_detached(session)):
+        return store.load(store.places(session.key, begun))
     return loaded
 
 
 def prepare(session: "Session") -> bool:
     """Under the lock, store what reads have only inferred so far. Says if there was anything."""
-    from gitreview.actions.session import Session
-
     if _is_a_pulls(session):
         return False
-    store, moved = session.store, _renamed_away(session)
-    for name in moved:
-        successor = Session(store, Target(name, None, ref=HEADS + name), session.address)
-        save(successor, store.begin(successor.review, session.voice))
-    if moved:
-        del session.loaded
+    store, is_renamed = session.store, _is_renamed(session)
+    if is_renamed:
+        session.repo.read_config_again()  # another writer may have finished the move
+        for name in _renamed_away(session):
+            # Its own key may be taken too, as when two branches swap names.
+            theirs = store.load(store.places(session.key))
+            _move(
+                store, name, theirs, store.begin(theirs.review, session.voice), review_key(new_id())
+            )
+        if _renamed_away(session):
+            raise OSError("git's config could not be changed")
+        session.loaded = load(session)
     session.reload_review()
     stored = store.folded(session.loaded.logs).review if session.review.archived else session.review
     if not session.review.is_empty or stored.is_empty:
-        return bool(moved)
+        return is_renamed
     writing = store.begin(stored, "reviewer")
     add_archive(writing, [event.id for event in stored.events])
     store.save(session.key, writing, session.loaded)
@@ -56,7 +63,7 @@ def prepare(session: "Session") -> bool:
 
 def catch_up(session: "Session") -> None:
     """Finish a rename without waiting for the next write."""
-    if _renamed_away(session) or binding.former_key(session.repo, session.target):
+    if _is_renamed(session):
         with session.store.locked():
             prepare(session)
             save(session, session.store.begin(session.review, session.voice))
@@ -70,19 +77,18 @@ def save(session: "Session", writing: Writing) -> None:
     if _is_a_pulls(session):
         pull_names.remember(session)
         store.save(session.key, writing, session.loaded)
-    elif former := binding.former_key(session.repo, target):
-        from gitreview.store.upkeep import retire_key
-
-        store.save(session.key, writing, session.loaded)
-        unsent.move(session.repo, former, session.key)
-        retire_key(store, former)
-        binding.bind(session.repo, target)
+    elif binding.former_key(session.repo, target):
+        _move(store, target.name, session.loaded, writing, session.key)
     else:
         is_bound = binding.bound_key(session.repo, target) == session.key
-        is_bound = is_bound or (target.is_local_branch and binding.bind(session.repo, target))
+        is_bound = is_bound or (
+            target.is_local_branch and binding.bind(session.repo, target.name, session.key)
+        )
         if is_bound and review.last(Bound) is None:
             writing.add(Bound(**writing.stamp()))
         store.save(session.key, writing, session.loaded)
+        for key in {log.place.key for log in session.loaded.logs} - {session.key}:
+            _retire(store, key, session.key)
 
 
 def add_archive(writing: Writing, ids: list[str]) -> None:
@@ -103,6 +109,35 @@ def departed(store: Store, name: str) -> Target | None:
     commits = [e.commit for e in reversed(review.stored) if isinstance(e, Said) and e.commit]
     found = store.repo.objects.describe(list(dict.fromkeys(commits)))
     return Target(name, next((each.id for each in found if each and each.kind == "commit"), None))
+
+
+def _move(store: Store, branch: str, loaded: Loaded, writing: Writing, key: str) -> None:
+    """Copy, point the branch at the copy, and only then drop what no branch points at any more."""
+    former = binding.bindings(store.repo)[branch]
+    store.save(key, writing, loaded)
+    if binding.bind(store.repo, branch, key) and not binding.claimants(store.repo, former):
+        _retire(store, former, key)
+
+
+def _retire(store: Store, key: str, successor: str) -> None:
+    from gitreview.store.upkeep import retire_key
+
+    unsent.move(store.repo, key, successor)
+    retire_key(store, key)
+
+
+def _begun_while_detached(session: "Session") -> str | None:
+    """The key of this worktree's detached review, if the branch was made for that work."""
+    repo, target = session.repo, session.target
+    if not (target.is_local_branch and target.worktree):
+        return None
+    key = review_key(detached_name(repo, worktree_git_dir(repo, target.worktree) or repo.git_dir))
+    review = session.store.load(own_places(key)).review
+    return key if not review.is_empty and _is_tied_to(session, review) else None
+
+
+def _is_renamed(session: "Session") -> bool:
+    return bool(_renamed_away(session) or binding.former_key(session.repo, session.target))
 
 
 def _is_a_pulls(session: "Session") -> bool:
@@ -126,20 +161,24 @@ def _name_is_reused(session: "Session", review: Review) -> bool:
         return False
     if repo.config.get(f"branch.{target.name}.merge") == HEADS + target.name:
         return False  # checked out again from its remote copy
-    from gitreview.git import diffs, history, worktree
+    return _is_tied_to(session, review) is False
 
+
+def _is_tied_to(session: "Session", review: Review) -> bool | None:
+    """The branch has a commit or a change that the review speaks of. None if it has no base."""
+    from gitreview.actions.session import Session
+    from gitreview.git import history
+
+    repo, target = session.repo, session.target
     try:
-        base = session.bases.automatic(target).commit
+        base = session.bases.automatic(target)
     except ReviewError:
-        return False
+        return None
     spoken_of = {getattr(event, "commit", None) for event in review.events}
-    own = history.commits_between(repo, base, target.head) if target.head else []
+    own = history.commits_between(repo, base.commit, target.head) if target.head else []
     if any(commit.id in spoken_of for commit in own):
-        return False
-    tree = target.head
-    if target.worktree:
-        status = worktree.start_status(repo, target.worktree)
-        tree = worktree.snapshot(repo, target.worktree, status) or tree
-    changes = diffs.changed_files(repo.folders.reading(), base, tree or base, counted=False)
+        return True
+    view = View(BRANCH_VIEW, target.head, target.worktree, base)
+    changes = Session(session.store, target, session.address, view=view).diff.files_uncounted()
     commented = {(t.anchor.path, t.anchor.blob) for t in review.threads if t.anchor}
-    return not any((change.path, change.blob) in commented for change in changes)
+    return any((change.path, change.blob) in commented for change in changes)

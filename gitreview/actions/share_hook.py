@@ -7,7 +7,7 @@ from msgspec import Struct
 from gitreview.actions import sharing
 from gitreview.actions.session import Address, Session, locate
 from gitreview.actions.sharing import Transfer, Watch
-from gitreview.errors import SetupFailed
+from gitreview.errors import SetupFailed, ShareFailed, pasteable
 from gitreview.git import hooks
 from gitreview.git.repository import HEADS
 from gitreview.store import fetching
@@ -66,21 +66,34 @@ def before_push(session: Session, remote: str, updates: bytes, watch: Watch) -> 
     moves_ours = any(row[2].startswith((NOTES, STATE)) for row in rows)
     if moves_ours or not sharing.is_enabled(session.repo, remote):
         return None
-    local = session.repo.branches
-    names = [ref.removeprefix(HEADS) for _, commit, ref, _ in rows if local.get(ref) == commit]
+    # Each branch that is being pushed, and its name on the remote.
+    local, pushed = session.repo.branches, {}
+    for source, commit, ref, _ in rows:
+        if local.get(ref) == commit:
+            pushed[ref.removeprefix(HEADS)] = ref.removeprefix(HEADS)
+        elif source.startswith(HEADS) and ref.startswith(HEADS):
+            pushed.setdefault(source.removeprefix(HEADS), ref.removeprefix(HEADS))
     if not rows and session.target.is_local_branch:
-        names = [session.target.name]
-    reviews = [
-        review
-        for name in names
+        pushed[session.target.name] = session.target.name
+    reviews = {
+        name: review
+        for name in pushed
         if name != session.bases.default_branch and HEADS + name in local
         if sharing.unshared(review := locate(session.store, Address(branch=name)), remote)
-    ]
+    }
     if not reviews or not hooks.is_inside_a_real_push():
         return None
-    if not rows and names[0] not in sharing.remote_branches(session, remote, watch, names[0]):
+    if not rows and not sharing.remote_branches(session, remote, watch, session.target.name):
         return None
-    return sharing.push_reviews(session, reviews, remote, watch)
+    going = [review for name, review in reviews.items() if pushed[name] == name]
+    moved = sharing.push_reviews(session, going, remote, watch)
+    for name in (name for name in reviews if pushed[name] != name):
+        rename = pasteable("git", "-C", session.repo.folder, "branch", "-m", name, pushed[name])
+        raise ShareFailed(
+            f"A review goes by its branch's name, and {name} went to {remote} as {pushed[name]}.",
+            f"To share it, run {rename} and push again.",
+        )
+    return moved
 
 
 def _hook_failed(hook: hooks.PrePush, error: OSError) -> SetupFailed:

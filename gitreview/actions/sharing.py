@@ -44,6 +44,7 @@ class Unshared(Struct):
 class Status(Struct):
     remote: str
     enabled: bool
+    branch: str | None  # None where it covers them all
     outgoing: int
     incoming: int
     reviews: list[Unshared]
@@ -154,7 +155,8 @@ def status(
         if item.outgoing or item.incoming:
             reviews.append(item)
     outgoing, incoming = sum(r.outgoing for r in reviews), sum(r.incoming for r in reviews)
-    return Status(link.remote, is_enabled(session.repo, link.remote), outgoing, incoming, reviews)
+    enabled, branch = is_enabled(session.repo, link.remote), None if everything else session.name
+    return Status(link.remote, enabled, branch, outgoing, incoming, reviews)
 
 
 def remote_branches(session: Session, remote: str, watch: Watch, name: str = "*") -> set[str]:

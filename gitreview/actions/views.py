@@ -67,5 +67,11 @@ def _commit(session: "Session", revision: str) -> str:
 
 
 def _before(session: "Session", commit: str) -> Base:
-    parent = session.repo.objects.commit(commit + "^")
-    return Base(commit[:8] + "^", "set", parent or session.repo.empty_tree)
+    repo = session.repo
+    parent, (stored,) = repo.objects.commit(commit + "^"), repo.objects.read([commit])
+    if parent is None and stored and stored.content.split(b"\n")[1].startswith(b"parent "):
+        deepen = pasteable("git", "-C", repo.folder, "fetch", "--deepen=1")
+        raise UnknownBase(
+            f"This shallow clone lacks the parent of {commit[:8]}.", f"Run {deepen}.", known=[]
+        )
+    return Base(commit[:8] + "^", "set", parent or repo.empty_tree)

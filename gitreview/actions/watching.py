@@ -3,6 +3,7 @@
 import os
 
 from gitreview.actions.session import Session
+from gitreview.git.checkouts import branch_being_rebased, worktree_git_dir
 from gitreview.store import binding, presence, unsent
 from gitreview.store.presence import Doorbell as Doorbell
 
@@ -14,6 +15,13 @@ def doorbell(session: Session) -> Doorbell:
 
 def is_listening(session: Session) -> bool:
     return session.key in presence.listened_to(session.repo)
+
+
+def is_rebasing(session: Session) -> bool:
+    """At this instant, not when the session was read."""
+    worktree = session.view.worktree
+    git_dir = worktree and worktree_git_dir(session.repo, worktree)
+    return bool(git_dir and branch_being_rebased(git_dir))
 
 
 def picked_up(session: Session) -> set[str]:

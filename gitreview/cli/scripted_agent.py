@@ -24,16 +24,16 @@ class Shell:
         self.worktree, self._echo = worktree, echo
         self._running: subprocess.Popen[bytes] | None = None
 
-    def adiff(self, *words: str, as_agent: bool = False) -> Any:
+    def adiff(self, *words: str, as_agent: bool = False, stdin: bytes = b"") -> Any:
         with subprocess.Popen(
             [sys.executable, "-P", "-m", "gitreview", *words],
             cwd=self.worktree,
             env={**os.environ, **(_AGENT if as_agent else {"ADIFF_VOICE": "reviewer"})},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         ) as self._running:
-            out, err = self._running.communicate()
+            out, err = self._running.communicate(stdin)
         if not out:
             raise Unexpected(
                 f"The demo's `adiff {words[0]}` failed: {err.decode()}", "Report this."
@@ -53,6 +53,9 @@ def answer(shell: Shell, comment: dict[str, Any]) -> None:
     now, asks = comment["now"], []
     if "replyTo" in comment:
         said = "Noted. I am only a script, so that is as far as I can take it."
+    elif not comment["file"] and "walkthrough" in comment["body"]:
+        _publish_a_layer_a_file(shell)
+        said = "Published. Being a script, I made one layer of each file."
     elif now and now["start"] and comment["side"] == "new":
         said = act_on(
             shell.worktree / now["file"], now["start"], comment["snippet"], comment["body"]
@@ -61,6 +64,19 @@ def answer(shell: Shell, comment: dict[str, Any]) -> None:
         said, asks = "I am a script, and can only change lines. Which do you mean?", ["--question"]
     words = ("comment", "answer", "--id", comment["id"], "--body", said, "--as", "agent", *asks)
     shell.adiff(*words, as_agent=True)
+
+
+def _publish_a_layer_a_file(shell: Shell) -> None:
+    layers = [
+        {
+            "title": f"{file['status'].capitalize()} {file['path']}",
+            "note": "A real agent would say here why this is so, and what to check.",
+            "spans": [{"path": file["path"]}],
+        }
+        for file in shell.adiff("diff", "show")["diff"]["files"]
+    ]
+    document = json.dumps({"summary": "A scripted reading order.", "layers": layers})
+    shell.adiff("layers", "set", "--json", "-", as_agent=True, stdin=document.encode())
 
 
 class ListeningAgent(threading.Thread):

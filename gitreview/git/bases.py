@@ -36,7 +36,7 @@ class Bases:
         tips = self._tips(self._copies(name))
         if not tips and (commit := commit_named(self._repo, target, name)):
             tips = {name: commit}
-        if not tips or name.removeprefix(HEADS) == target.name:
+        if not tips or name.removeprefix("refs/").removeprefix("heads/") == target.name:
             others = set(map(short_name, self._repo.branches)) - {target.name}
             listing = pasteable("git", "-C", self._repo.folder, "branch", "--all")
             raise UnknownBase(

@@ -105,14 +105,17 @@ def _head_ref(repo: Repository, git_dir: str) -> str | None:
 def _target(
     repo: Repository, folder: str | None, git_dir: str, ref: str | None, head: str | None
 ) -> Target:
-    if ref := ref or _branch_being_rebased(git_dir):
+    if ref := ref or branch_being_rebased(git_dir):
         return Target(ref.removeprefix(HEADS), head, folder, ref)
+    return Target(detached_name(repo, git_dir), head, folder)
+
+
+def detached_name(repo: Repository, git_dir: str) -> str:
     is_main = os.path.samefile(git_dir, repo.common_dir)
-    worktree = "HEAD" if is_main else name_text(os.fsencode(os.path.basename(git_dir)))
-    return Target(DETACHED + worktree, head, folder)
+    return DETACHED + ("HEAD" if is_main else name_text(os.fsencode(os.path.basename(git_dir))))
 
 
-def _branch_being_rebased(git_dir: str) -> str | None:
+def branch_being_rebased(git_dir: str) -> str | None:
     for state in ("rebase-merge", "rebase-apply"):
         try:
             ref = name_text(Path(git_dir, state, "head-name").read_bytes().rstrip())

@@ -1,4 +1,4 @@
-"""Diffs between trees, with every setting that could change them pinned."""
+"""Diffs from a tree to another or to an index, with every setting that could change them pinned."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -21,7 +21,7 @@ _STYLE = (
     *("--diff-algorithm=myers", "--indent-heuristic", "--submodule=short"),
     "--ignore-submodules=none",
 )
-_COMPARE = (*_SETTINGS, "diff-tree", *_STYLE, "-r", "-z", "-M", "-l1000", "--raw", "--no-abbrev")
+_LISTING = (*_STYLE, "-r", "-z", "-M", "-l1000", "--raw", "--no-abbrev")
 _STATUSES: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
 _PATCH_START = re.compile(rb"\ndiff --git [^\n]*")
 _MOST_PATHSPECS = 200
@@ -46,20 +46,21 @@ def pathspecs(paths: Collection[str]) -> list[bytes]:
 
 
 def changed_files(
-    git: Git, old: str, new: str, *, counted: bool = True, paths: Collection[str] = ()
+    git: Git, old: str, new: str | None, *, counted: bool = True, paths: Collection[str] = ()
 ) -> list[FileChange]:
-    """Uncounted, no content is read, `added` and `removed` are 0 and `binary` is false."""
-    if old == new:
-        return []
+    """With no `new`, up to git's index.
+
+    Uncounted, no content is read, `added` and `removed` are 0 and `binary` is false.
+    """
     counts = ["--numstat"] if counted else []
-    return parse_changes(git.run(*_COMPARE, *counts, old, new, "--", *pathspecs(paths)))
+    return [] if old == new else parse_changes(_compare(git, old, new, paths, *counts))
 
 
 def patches(
-    git: Git, old: str, new: str, paths: Sequence[str] = ()
+    git: Git, old: str, new: str | None, paths: Collection[str] = ()
 ) -> list[tuple[FileChange, bytes]]:
     """Each changed file with its patch, header included."""
-    out = git.run(*_COMPARE, "--numstat", "-p", "-U3", old, new, "--", *map(name_bytes, paths))
+    out = _compare(git, old, new, paths, "--numstat", "-p", "-U3")
     summary, _, text = out.partition(b"\0\0")
     if not summary:
         return []
@@ -70,6 +71,11 @@ def patches(
     edges = [*starts.values(), len(text)]
     files = parse_changes(summary + b"\0")
     return [(file, text[edges[at] : edges[at + 1]]) for at, file in enumerate(files)]
+
+
+def _compare(git: Git, old: str, new: str | None, paths: Collection[str], *more: str) -> bytes:
+    command, sides = ("diff-index", ["--cached", old]) if new is None else ("diff-tree", [old, new])
+    return git.run(*_SETTINGS, command, *_LISTING, *more, *sides, "--", *pathspecs(paths))
 
 
 def blob_patch(git: Git, old: str, new: str) -> bytes:

@@ -4,18 +4,26 @@ import contextlib
 import hashlib
 import os
 import tempfile
+from collections.abc import Collection
+from typing import Protocol
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.diff.files import FileChange
-from gitreview.git.diffs import changed_files
-from gitreview.git.process import Git
 from gitreview.resources import cache_folder
 
-_FEW_FILES = 100  # counting this many again costs about as much as one more git process
+FEW_FILES = 100  # counting this many again costs about as much as one more git process
 _MOST_KEPT = 500
+
+
+class Changes(Protocol):
+    """Lists one diff's files, or some of them."""
+
+    def __call__(
+        self, *, counted: bool = True, paths: Collection[str] = ()
+    ) -> list[FileChange]: ...
 
 
 class _Kept(Struct):
@@ -27,7 +35,6 @@ class Remembered:
     """`subject` is a worktree's folder or a commit."""
 
     def __init__(self, base: str, subject: str) -> None:
-        self._base = base
         name = hashlib.sha256(os.fsencode(f"{base} {subject}")).hexdigest()[:32]
         self._path = cache_folder("changes") / name
         try:
@@ -39,24 +46,16 @@ class Remembered:
         """`state` stands for all that the new side depends on, or is None if that is unknown."""
         return self._kept.files if state is not None and state == self._kept.state else None
 
-    def compare(self, git: Git, tree: str, state: str | None) -> list[FileChange]:
-        files = self._recounted(git, tree) or changed_files(git, self._base, tree)
-        if state is not None or len(files) > _FEW_FILES:
+    @property
+    def knows_many(self) -> bool:
+        return len(self._kept.files) > FEW_FILES
+
+    def compare(self, changes: Changes, state: str | None) -> list[FileChange]:
+        files = with_counts(changes, self._kept.files) if self.knows_many else changes()
+        if state is not None or len(files) > FEW_FILES:
             with contextlib.suppress(OSError):
                 self._keep(_Kept(state, files))
         return files
-
-    def _recounted(self, git: Git, tree: str) -> list[FileChange] | None:
-        """Reads only the files that differ from last time, if those are few among many."""
-        if len(self._kept.files) <= _FEW_FILES:
-            return None
-        known = _by_uncounted(self._kept.files)
-        files = changed_files(git, self._base, tree, counted=False)
-        new = [file for file in files if file not in known]
-        if 0 < len(new) <= _FEW_FILES:
-            paths = {path for file in new for path in (file.path, file.base_path)}
-            known |= _by_uncounted(changed_files(git, self._base, tree, paths=paths))
-        return [known[file] for file in files] if all(file in known for file in new) else None
 
     def _keep(self, kept: _Kept) -> None:
         folder = self._path.parent
@@ -69,5 +68,18 @@ class Remembered:
                 stale.unlink()
 
 
-def _by_uncounted(files: list[FileChange]) -> dict[FileChange, FileChange]:
+def with_counts(changes: Changes, earlier: list[FileChange]) -> list[FileChange]:
+    """Reads only the files that are not as they were earlier, if those are few."""
+    known, files = by_uncounted(earlier), changes(counted=False)
+    new = [file for file in files if file not in known]
+    if 0 < len(new) <= FEW_FILES:
+        known |= by_uncounted(changes(paths=both_paths(new)))
+    return [known[file] for file in files] if all(file in known for file in new) else changes()
+
+
+def both_paths(files: list[FileChange]) -> set[str]:
+    return {path for file in files for path in (file.path, file.base_path)}
+
+
+def by_uncounted(files: list[FileChange]) -> dict[FileChange, FileChange]:
     return {replace(file, added=0, removed=0, binary=False): file for file in files}

@@ -4,7 +4,7 @@ import copy
 import os
 from functools import cached_property
 
-from gitreview.errors import NotARepository, pasteable
+from gitreview.errors import NotARepository, UnknownWorktree, pasteable
 from gitreview.git.config import LIST, Config
 from gitreview.git.folders import ObjectFolders
 from gitreview.git.objects import ObjectReader, object_id
@@ -49,10 +49,18 @@ class Repository:
         self.config = Config(configuring.output())
 
     def renewed(self) -> "Repository":
+        if not os.path.isdir(self.folder):
+            listing = pasteable("adiff", "branch", "list", "--repo", self.common_dir)
+            raise UnknownWorktree(
+                f"{self.folder} has been removed.", f"Its review is kept: see {listing}.", known=[]
+            )
         fresh = copy.copy(self)
         fresh.__dict__.pop("_listed_refs", None)
-        fresh.config = Config(self.git.run(*LIST))
+        fresh.read_config_again()
         return fresh
+
+    def read_config_again(self) -> None:
+        self.config = Config(self.git.run(*LIST))
 
     def close(self) -> None:
         self.objects.close()

@@ -9,6 +9,7 @@ import stat
 import tempfile
 import time
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from gitreview import limits
 from gitreview.diff.files import SUBMODULE_MODE
@@ -38,12 +39,21 @@ def start_status(repo: Repository, folder: str) -> Running:
     )
 
 
-def snapshot(repo: Repository, folder: str, status: Running) -> str | None:
-    """The tree that `git add -A` would commit, or None where that is what HEAD has."""
+def snapshot(repo: Repository, folder: str, status: Running) -> bytes | None:
+    """The index that `git add -A` would leave, or None where that is what HEAD has."""
     if not (rows := _rows(status)):
         return None
     with _index_with(repo, folder, [row[3:] for row in rows if row[1:2] != b" "]) as git:
-        return git.run(*QUIET, "write-tree", "--missing-ok").decode().strip()
+        return Path(git.env["GIT_INDEX_FILE"]).read_bytes()
+
+
+@contextlib.contextmanager
+def reading(repo: Repository, folder: str, index: bytes) -> Iterator[Git]:
+    """Git with a snapshot as its index."""
+    with tempfile.NamedTemporaryFile(dir=repo.folders.scratch) as file:
+        file.write(index)
+        file.flush()
+        yield repo.folders.reading().using(folder, GIT_INDEX_FILE=file.name)
 
 
 def state(repo: Repository, folder: str, status: Running) -> str | None:
@@ -138,7 +148,8 @@ def _update(git: Git, paths: list[bytes], removal: bytes) -> None:
         elif found and stat.S_ISREG(found.st_mode) and found.st_size > limits.FILE_BYTES:
             # Binary content that changes when the file does, without reading it.
             blob = _store(git, b"\0%d bytes, changed at %d\n" % (found.st_size, found.st_ctime_ns))
-            dictated.append(b"100644 %s\t%s\0" % (blob.encode(), path))
+            mode = b"100755" if found.st_mode & stat.S_IXUSR else b"100644"
+            dictated.append(b"%s %s\t%s\0" % (mode, blob.encode(), path))
         else:
             for_git.append(path + b"\0")
     if dictated:

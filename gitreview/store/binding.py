@@ -26,16 +26,18 @@ def former_key(repo: Repository, target: Target) -> str | None:
     return None if still_owned else key
 
 
+def bindings(repo: Repository) -> dict[str, str]:
+    return repo.config.subsections("branch", _VARIABLE)
+
+
 def claimants(repo: Repository, key: str) -> list[str]:
     """The branches whose config names this key."""
-    bindings = repo.config.subsections("branch", _VARIABLE)
-    return [name for name, bound in bindings.items() if bound == key]
+    return [name for name, bound in bindings(repo).items() if bound == key]
 
 
-def bind(repo: Repository, target: Target) -> bool:
+def bind(repo: Repository, branch: str, key: str) -> bool:
     """Whether the config now has the key. Without it only following a rename is lost."""
-    name, key = f"branch.{target.name}.{_VARIABLE}", review_key(target.name)
-    setting = name_bytes(f"branch.{target.name}.adiffReview")
+    name, setting = f"branch.{branch}.{_VARIABLE}", name_bytes(f"branch.{branch}.adiffReview")
     lock = os.path.join(repo.common_dir, "config.lock")
     for _ in range(_ATTEMPTS):
         if repo.git.start("config", "--local", "--replace-all", setting, key).result().code == 0:

@@ -1,17 +1,20 @@
 """Finding what is wrong in the stored refs, and mending what can be mended."""
 
 import os
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import Struct
 
 from gitreview.review.events import Event
-from gitreview.store.layout import Place
+from gitreview.store.layout import HOMES, KEY, Place, commit_message
 from gitreview.store.logs import Log
 from gitreview.store.store import Store, schema_violation
 from gitreview.store.upkeep import replace_ref
 from gitreview.text import name_text
 
+_NO_COMMIT = "the ref names no commit that can be read"
 _MOST_LISTED = 200
 _MOST_ANCESTORS = 100
 
@@ -34,8 +37,15 @@ class Health(Struct):
 
 
 def check(store: Store, *, repair: bool = False) -> Health:
-    places = store.logs.all_places()
     problems: list[Problem] = []
+    for place in _destroyed(store):
+        problems.append(Problem(place.ref, place.home == "private", None, None, _NO_COMMIT, repair))
+        if repair:
+            with store.locked():
+                os.unlink(os.path.join(store.logs.git_dir(place.home), place.ref))
+                (log,) = store.logs.read([place])  # git's packed refs may have an older tip
+                _rebuild(store, log, [log, *_dangling(store, place)], None)
+    places = store.logs.all_places()
     ids: set[tuple[str, str]] = set()
     for place, tip in places.items():
         log = store.logs.at(place, tip)
@@ -43,7 +53,8 @@ def check(store: Store, *, repair: bool = False) -> Health:
         found = list(_problems(log))
         if repair and not place.remote and any(mendable for _, mendable in found):
             with store.locked():
-                _repair(store, log)
+                earlier = _last_whole(store, log) if log.problems else []
+                _rebuild(store, log, [log, *earlier], None if log.problems else log.tip)
             for problem, mendable in found:
                 problem.repaired = mendable
         problems += [problem for problem, _ in found]
@@ -72,10 +83,9 @@ def _problems(log: Log) -> Iterator[tuple[Problem, bool]]:
             yield problem(name, None, f"two different events have the id {event.id}"), False
 
 
-def _repair(store: Store, log: Log) -> None:
-    """Rebuild the ref from what can be read of it and its history. Bad lines move to a file."""
+def _rebuild(store: Store, log: Log, sources: list[Log], parent: str | None) -> None:
+    """Make the ref hold all that can be read of the sources. Bad lines move to a file."""
     place = log.place
-    sources = [log, *_last_whole(store, log)] if log.problems else [log]
     files: dict[bytes, dict[bytes, None]] = {}
     damaged = [f"# {place.ref} at {log.tip}".encode()]
     for source in sources:
@@ -93,8 +103,26 @@ def _repair(store: Store, log: Log) -> None:
     writer = store.writer(place.home)
     blobs = {name: writer.blob(b"\n".join([*lines, b""])) for name, lines in files.items()}
     pins = next((source.pins for source in sources if source.pins), None)
-    parent = None if log.problems else log.tip
-    replace_ref(store, place, log.tip, writer.commit_files(blobs, pins, parent))
+    replace_ref(store, place, log.tip, writer.commit_files(place, blobs, pins, parent))
+
+
+def _destroyed(store: Store) -> list[Place]:
+    """Git leaves an empty or garbled ref out of its lists."""
+    found = []
+    for home in HOMES:
+        for file in Path(store.logs.git_dir(home), Place("", home).ref).glob("*"):
+            place = Place(file.name, home)
+            if KEY.fullmatch(file.name) and not store.logs.reader(home).commit(place.ref):
+                found.append(place)
+    return found
+
+
+def _dangling(store: Store, place: Place) -> list[Log]:
+    asked = ("fsck", "--connectivity-only", "--no-reflogs", "--no-progress")
+    report = store.logs.git(place.home).start(*asked).result().out.decode(errors="replace")
+    commits = store.logs.reader(place.home).read(re.findall(r"dangling commit (\w+)", report))
+    ours = [each for each in commits if each and each.content.endswith(commit_message(place))]
+    return [store.logs.at(place, commit.id) for commit in ours]
 
 
 def _last_whole(store: Store, log: Log) -> list[Log]:

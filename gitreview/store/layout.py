@@ -54,5 +54,10 @@ def fetched_places(key: str, remotes: Iterable[str]) -> list[Place]:
     return [Place(key, home, remote) for remote in remotes for home in SHARED_HOMES]
 
 
+def commit_message(place: Place) -> bytes:
+    """It names the ref, so that a repair can find the commits of one that was destroyed."""
+    return f"Update {Place(place.key, place.home).ref}\n".encode()
+
+
 def file_for_clock(clock: int) -> bytes:
     return b"%06d.jsonl" % (clock // _CLOCKS_PER_FILE)

@@ -46,7 +46,10 @@ def retire_key(store: Store, key: str) -> None:
             kept = b"".join(codec.encode(e) + b"\n" for e in log.events() if isinstance(e, Bound))
             files = {layout.file_for_clock(0): writer.blob(kept)} if kept else {}
             replace_ref(
-                store, log.place, log.tip, writer.commit_files(files, None, None) if files else None
+                store,
+                log.place,
+                log.tip,
+                writer.commit_files(log.place, files, None, None) if files else None,
             )
 
 

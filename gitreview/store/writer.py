@@ -17,7 +17,7 @@ from gitreview.git.objects import GitObject, ObjectReader, tree_entries
 from gitreview.git.repository import Repository
 from gitreview.review.events import Home
 from gitreview.store import locks
-from gitreview.store.layout import PINS, Place
+from gitreview.store.layout import PINS, Place, commit_message
 from gitreview.store.logs import Log, Logs
 from gitreview.text import decode
 
@@ -77,16 +77,18 @@ class Writer:
         pinned = self._pins_tree(reader, log.pins, pins) if pins else log.pins
         if not changed and pinned == log.pins:
             return None
-        return self.commit_files(entries, pinned, log.tip)
+        return self.commit_files(log.place, entries, pinned, log.tip)
 
-    def commit_files(self, blobs: Mapping[bytes, str], pins: str | None, parent: str | None) -> str:
+    def commit_files(
+        self, place: Place, blobs: Mapping[bytes, str], pins: str | None, parent: str | None
+    ) -> str:
         commit = Commit()
         commit.tree = ObjectID(self._tree(blobs, {PINS: pins} if pins else {}).encode())
         commit.parents = [ObjectID(parent.encode())] if parent else []
         commit.author = commit.committer = _SIGNATURE
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = 0
-        commit.message = b"Update the review\n"
+        commit.message = commit_message(place)
         made = self._add(commit)
         self._flush()
         return made
@@ -224,6 +226,7 @@ def _create_private(repo: Repository) -> None:
         os.makedirs(os.path.join(building, folder))
     config = (
         "[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
+        "[gc]\n\tpackRefs = false\n"  # a copy that drops empty folders must still have `refs`
         f"[extensions]\n\tobjectformat = {repo.object_format}\n"
     )
     for name, content in (("HEAD", "ref: refs/heads/unused\n"), ("config", config)):

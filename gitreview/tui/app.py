@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gitreview.actions.session import Address, Session, open_session
 from gitreview.errors import BadOption, UnknownBase
 from gitreview.tui.terminal.device import KEYBOARD, SCREEN, Device
+from gitreview.tui.tree import reading_order
 
 if TYPE_CHECKING:
     from gitreview.tui.state import Tab
@@ -39,6 +40,7 @@ def run(address: Address) -> None:
 def _open(session: Session, first: "SimpleQueue[Tab | Exception]") -> None:
     try:
         with suppress(UnknownBase):  # what that means is for `first_tab` to say
+            session.diff.count_only_first(reading_order)  # the first reload counts the rest
             _ = session.diff.files
         from gitreview.tui.refresh import first_tab
 

@@ -28,7 +28,7 @@ _LOCK_FILES = (
 
 def snapshot(session: Session, guide_id: str | None) -> Snapshot:
     session.diff.start()
-    return _snapshot(session, guide_id, {})
+    return _snapshot(session, guide_id, {"half-way": watching.is_rebasing(session)})
 
 
 def with_new_talk(before: Snapshot, guide_id: str | None) -> Snapshot:
@@ -37,11 +37,23 @@ def with_new_talk(before: Snapshot, guide_id: str | None) -> Snapshot:
     return _snapshot(before.session, guide_id, before.memo)
 
 
+def renewed(before: Snapshot, guide_id: str | None) -> Snapshot:
+    """Everything read again. Half-way through a rebase the branch lacks commits, so that waits."""
+    session = before.session
+    if before.memo["half-way"]:  # it was opened like that
+        return snapshot(session.renewed(), guide_id)
+    if not watching.is_rebasing(session):
+        after = snapshot(session.renewed(), guide_id)
+        if not (after.memo["half-way"] or after.rebasing):
+            return after
+    return with_new_talk(before, guide_id)
+
+
 def with_edit(before: Snapshot, guide_id: str | None, path: str) -> Snapshot:
     """One file as it now is. Of the rest, all that was worked out is kept."""
     from gitreview.actions.touched import reread
 
-    session = reread(before.session, path)
+    session = None if watching.is_rebasing(before.session) else reread(before.session, path)
     if session is None:
         return with_new_talk(before, guide_id)
     memo = {
@@ -103,6 +115,7 @@ def _snapshot(session: Session, guide_id: str | None, memo: dict[Any, Any]) -> S
         read=frozenset(path for path, each in readings.items() if each.state == "read"),
         changed={path: each for path, each in readings.items() if each.state == "changed"},
         readers=readers,
+        rebasing=watching.is_rebasing(session),
         listening=watching.is_listening(session),
         theirs=pull_names.is_theirs(session),
         **facts,

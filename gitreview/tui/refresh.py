@@ -130,7 +130,7 @@ def catch_up(state: State, review: Review) -> None:
         if edited:
             after = loading.with_edit(before, review.guide_id, edited)
         elif whole:
-            after = loading.snapshot(before.session.renewed(), review.guide_id)
+            after = loading.renewed(before, review.guide_id)
         else:
             after = loading.with_new_talk(before, review.guide_id)
         session = after.session

@@ -79,6 +79,7 @@ class Snapshot(Struct, frozen=True):
     readers: dict[str, list[str]] = field(default_factory=dict)  # who else has read each file
     talks: list[Talk] = field(default_factory=list)
     listening: bool = False
+    rebasing: bool = False
     unshared: int = 0  # what a push would send
     theirs: bool = False  # someone else's pull request, so comments are drafts
     guide: Guide | None = None

@@ -81,6 +81,10 @@ class Talk(Struct, frozen=True):
         return STATES[self.state][0]
 
     @property
+    def waits_for_me(self) -> bool:
+        return self.group == YOURS or (self.state == "from a teammate" and self.unread)
+
+    @property
     def settled(self) -> bool:
         return self.group == SETTLED
 

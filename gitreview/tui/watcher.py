@@ -14,7 +14,10 @@ from gitreview.errors import ReviewError
 _WHOLE_TREES = sys.platform == "darwin"
 _STEP_MS, _GATHER_MS = 35, 30
 _POLL_SECONDS = 2
-_GIT_STATE = ("HEAD", "index", "config", "packed-refs", "refs", "reftable", "worktrees", "shallow")
+_GIT_STATE = (
+    *("HEAD", "index", "config", "packed-refs", "refs", "reftable", "worktrees", "shallow"),
+    "rebase-",
+)
 _CONVERSATION = ("refs/adiff", "refs/notes")
 
 

@@ -123,6 +123,12 @@ def test_a_shallow_clone_names_the_fetch_that_helps(tmp_path, repo, breadth):
     assert compared(clone) == ("origin/main", "default", ["app.py", "new.py"])
 
 
+def test_a_commit_at_the_end_of_a_shallow_clone_is_not_all_new(tmp_path, repo):
+    clone = repo.clone(tmp_path / "clone", "--depth=1")
+    follow(clone, clone.refused("diff show --review commit:HEAD"))
+    assert compared(clone, "--review", "commit:HEAD")[2] == ["app.py", "new.py"]
+
+
 def test_a_partial_clone_works_or_names_the_fetch_that_helps(tmp_path, repo):
     repo.git("config", "uploadpack.allowFilter", "true")
     repo.git("checkout", "-q", "main")

@@ -180,6 +180,14 @@ def test_a_repository_inside_is_left_out_and_a_submodule_is_one_line(tmp_path, r
     assert [b["path"] for b in inner.adiff("branch list")["branches"]] == [str(inner.path)]
 
 
+def test_attributes_cannot_hide_text(repo):
+    repo.commit({".gitattributes": "* binary\n", "logo.png": b"\0"})
+    files = repo.files()
+    assert [path for path, file in files.items() if file["binary"]] == ["logo.png"]
+    assert "-line 10\n+changed 10\n" in files["app.py"]["patch"]
+    assert repo.adiff("review progress")["left"] == 8
+
+
 def test_filters_apply_as_they_would_on_commit(repo):
     repo.commit({".gitattributes": "*.py text\n"})
     repo.write({"app.py": repo.read("app.py").replace("\n", "\r\n")})

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.repos import Repo, every_byte
+from tests.support.repos import ADIFF, Repo, every_byte, wait_for
 
 
 def bodies(repo, *arguments):
@@ -149,6 +149,28 @@ def test_a_detached_head_keeps_its_review_across_commits(tmp_path, repo):
     assert bodies(repo, "--branch", "detached:one") == ["Detached"]
 
 
+def test_a_branch_made_for_detached_work_takes_its_review(tmp_path, repo):
+    work = repo.worktree(tmp_path / "work", "--detach", "main")
+    work.write({"loose.py": "l\n"})
+    work.comment("While detached", "loose.py", 1)
+    work.git("switch", "-qc", "named")
+    assert bodies(work) == ["While detached"]
+    work.comment("Afterwards")
+    assert bodies(repo, "--branch", "named") == ["While detached", "Afterwards"]
+    work.git("switch", "-q", "--detach")
+    assert bodies(work) == []
+
+
+def test_a_wait_in_a_worktree_that_is_removed_says_so(tmp_path, repo):
+    work = repo.worktree(tmp_path / "work", "-b", "work", "main")
+    work.commit({"work.py": "w\n"})
+    with work.start(ADIFF, "comment", "take", "--wait", "100") as wait:
+        wait_for(lambda: repo.adiff("branch list")["branches"][1]["listening"])
+        repo.git("worktree", "remove", str(work.path))
+        repo.comment("Wakes it", None, None, None, "--branch", "work")
+        assert b'"UnknownWorktree"' in wait.communicate(timeout=60)[1]
+
+
 def test_in_the_middle_of_a_rebase(repo):
     repo.comment("Before the rebase", "new.py", 1)
     repo.git("checkout", "-q", "main")
@@ -173,3 +195,25 @@ def test_reading_changes_no_byte(repo):
     ]:
         repo.adiff(words)
         assert every_byte(repo.path) == before, words
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("-m one t; -m two one; -m t two", {"one": ["two"], "two": ["one"]}),
+        ("-m one old; -m two one", {"one": ["two"], "old": ["one"]}),
+        ("-m one new; -c new backup", {"backup": ["one"], "new": ["one"], "two": ["two"]}),
+    ],
+)
+def test_reviews_follow_any_run_of_renames(repo, steps, expected):
+    for name in ("one", "two"):
+        repo.git("branch", name)
+        repo.comment(name, None, None, None, "--branch", name)
+    for step in steps.split(";"):
+        repo.git("branch", *step.split())
+    for written_to in [None, *expected]:
+        if written_to:
+            repo.comment("More", None, None, None, "--branch", written_to)
+            expected = {**expected, written_to: [*expected[written_to], "More"]}
+        assert {name: bodies(repo, "--branch", name) for name in expected} == expected
+    assert len(repo.git("for-each-ref", "refs/notes").splitlines()) == len(expected)

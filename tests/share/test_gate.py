@@ -39,6 +39,11 @@ def test_it_refuses_when_there_is_no_base(tmp_path, repo):
     assert alone.refused("review check")["type"] == "UnknownBase"
 
 
+def test_a_base_that_an_agent_set_hides_nothing_from_it(repo):
+    repo.adiff("base set --base HEAD --as agent")
+    assert left(repo) == ([], ["app.py", "new.py"])
+
+
 def test_it_refuses_a_review_whose_branch_is_not_here(repo):
     read_everything(repo)
     repo.git("checkout", "-q", "main")

@@ -51,6 +51,14 @@ def test_these_pushes_share_nothing(sharing, remote, words):
     assert review_refs(remote) == []
 
 
+def test_a_branch_pushed_under_another_name_is_told_how_to_share(sharing, teammate):
+    said = sharing.run("git", "push", "-u", "origin", "feature:public").stderr.decode()
+    assert sharing.run("sh", "-c", said.split("`")[1] + " && git push").returncode == 0
+    teammate.git("fetch", "-q")
+    teammate.adiff("share fetch")
+    assert bodies(teammate, "--branch", "public") == ["Shared"]
+
+
 def test_neither_a_branch_that_the_remote_lacks_nor_the_default_is_shared(sharing, remote):
     sharing.git("checkout", "-qb", "local-only")
     sharing.comment("Local")

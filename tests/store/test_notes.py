@@ -106,6 +106,24 @@ def test_a_lost_object_is_reported_and_history_repairs_the_rest(repo):
     assert bodies(repo) == ["One", "Three"]
 
 
+def test_a_destroyed_ref_is_reported_and_rebuilt(repo):
+    repo.comment("One")
+    repo.comment("Two")
+    repo.write({".git/" + repo.git("for-each-ref", "--format=%(refname)", "refs/notes"): ""})
+    assert repo.refused("comment take")["type"] == "StoreUnreadable"
+    assert not repo.adiff("store check")["store"]["healthy"]
+    assert repo.adiff("store check --repair")["store"]["healthy"]
+    assert bodies(repo) == ["One", "Two"]
+
+
+def test_a_copy_without_empty_folders_has_the_private_part_too(repo):
+    repo.comment("Held", None, None, None, "--hold")
+    repo.git("--git-dir", ".git/adiff/private.git", "gc", "-q")
+    repo.run("find", ".git", "-type", "d", "-empty", "-delete")
+    repo.comment("Later", "app.py", 1, 1, "--hold")
+    assert bodies(repo) == ["Held", "Later"]
+
+
 def test_prune_takes_only_finished_reviews_of_branches_that_are_gone(repo):
     for name in ("finished", "open", "living"):
         repo.git("branch", name)

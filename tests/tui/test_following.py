@@ -35,6 +35,30 @@ def test_new_folders_commits_and_reverts_are_noticed(repo, view):
     viewer.see("Nothing differs here")
 
 
+def test_the_diff_waits_for_a_rebase_to_end(tmp_path, repo, view):
+    repo.commit({"late.py": "from the last commit\n"})
+    viewer = view(repo)
+    viewer.press("f l a t e enter")
+    viewer.see("from the last commit")
+    repo.worktree(tmp_path / "main", "main").commit({"app.py": "in conflict\n"})
+    repo.git("rebase", "main", check=False)
+    viewer.see("rebase in progress", "from the last commit")
+    repo.write({"app.py": "resolved\n"})
+    repo.git("add", "app.py")
+    repo.git("rebase", "--continue")
+    viewer.see_no("rebase in progress")
+    assert "from the last commit" in viewer.text and "no longer" not in viewer.text
+    viewer.press("[")
+    viewer.see("+ resolved")
+
+
+def test_a_big_diff_that_is_new_gets_all_its_counts(repo, view):
+    repo.write({f"many/{number:03}": "one\ntwo\n" for number in range(150)})
+    viewer = view(repo)
+    viewer.press("f 1 4 9 enter")
+    viewer.see("many/149  +2")
+
+
 def test_a_comment_typed_during_an_edit_is_on_the_lines_that_were_selected(repo, view):
     repo.write({"app.py": repo.read("app.py").replace("changed 10", "uncommitted 10")})
     viewer = view(repo)

@@ -27,7 +27,8 @@ def test_two_people_share_a_review_by_keys(repo, teammate, view):
     mine.press("p")
     mine.see("from a teammate", "Teammate", "why", "read by Teammate", "0/2 read")
     assert repo.take() == []
-    mine.press("n A")
+    mine.see("1 for you")
+    mine.press("a A")
     mine.see("○ sent")
     (taken,) = repo.take()
     repo.adiff("comment answer --id", taken["id"], "--body", "Because.")

@@ -11,7 +11,6 @@ from gitreview.tui.commands.table import COMMANDS, GROUPS, Command
 from gitreview.tui.dialogs import Item, Picker, Sheet
 from gitreview.tui.diffs.rows import Card, Fold, Gap
 from gitreview.tui.state import Review, State
-from gitreview.tui.talks import YOURS
 from gitreview.tui.text.cells import Line, fit, safe
 from gitreview.tui.view import hints
 
@@ -102,7 +101,7 @@ def _in_review(review: Review) -> dict[str, str]:
     if not snapshot.files:
         return {"view": "commits", "base": "base", "comment": "comment", "back": "all branches"}
     named = {"open": "show"} if isinstance(row, Gap | Fold) else {}
-    if any(talk.group == YOURS for talk in review.talks):
+    if any(talk.waits_for_me for talk in review.talks):
         named["next-answer"] = "next answer"
     if snapshot.theirs or any(talk.state in ("held", "draft") for talk in review.talks):
         named["release"] = "send review" if snapshot.theirs else "send held"

@@ -8,7 +8,7 @@ from gitreview.tui.diffs.pane import Pane
 from gitreview.tui.diffs.rows import Card, Code, Row
 from gitreview.tui.snapshot import Entry
 from gitreview.tui.state import OVERVIEW, Focus, PageKey, Review, State
-from gitreview.tui.talks import YOURS, Talk
+from gitreview.tui.talks import Talk
 from gitreview.tui.text.cells import cells
 from gitreview.tui.view import home, layout
 
@@ -188,7 +188,7 @@ def step_talk(state: State, by: int) -> None:
 
 def next_answer(state: State) -> None:
     review = state.review
-    if talk := _next_of(review, [talk for talk in review.talks if talk.group == YOURS], 1):
+    if talk := _next_of(review, [talk for talk in review.talks if talk.waits_for_me], 1):
         show_talk(review, talk)
     else:
         state.say("No thread is waiting for you.", "dim")

@@ -87,7 +87,7 @@ def pause(state: State) -> None:
     review = state.review
     review.paused = not review.paused
     if review.paused:  # keep the uncommitted files as they are now, read or not
-        state.later(partial(getattr, review.session.diff, "tree"), lane="files", holds_keys=True)
+        state.later(review.session.diff.hold_still, lane="files", holds_keys=True)
     state.say("The diff stays as it is." if review.paused else "The diff follows edits.", "dim")
 
 

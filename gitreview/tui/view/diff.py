@@ -185,7 +185,8 @@ class DiffView:
         elif key.kind != "overview" and outline.is_read(review, key):
             facts.append([("✓ read", "added")])
         elif key.name in snapshot.changed:
-            facts.append([("changed since read", "warn")])
+            showing = "whole diff" if key.name in review.in_full else "new part"
+            facts += [[("changed since read", "warn")], [(showing, "dim")]]
         if readers := snapshot.readers.get(key.name):
             facts.append([(safe("read by " + ", ".join(readers))[:40], "dim")])
         if not self.state.on("whitespace"):

@@ -1,7 +1,6 @@
 """The whole screen: header, panes, footer, and whatever is open over them."""
 
 from gitreview.tui.state import Review, State
-from gitreview.tui.talks import YOURS
 from gitreview.tui.terminal.painter import Frame
 from gitreview.tui.text.cells import (
     Line,
@@ -84,10 +83,11 @@ def _header(state: State) -> Line:
         snapshot = review.snapshot
         left += [(" ", ""), (safe(snapshot.branch), "bold"), (" " + safe(snapshot.view), "dim")]
         read, total = len(snapshot.read), len(snapshot.files)
-        yours = sum(talk.group == YOURS for talk in review.talks)
+        yours = sum(talk.waits_for_me for talk in review.talks)
         held = sum(t.state == "draft" or any(said.held for said in t.said) for t in review.talks)
         bar = [*home.progress(read, total), (" ", "")] if width >= 110 else []
         facts = [
+            [("rebase in progress", "warn bold")] * snapshot.rebasing,
             [("paused", "warn bold")] * review.paused,
             [("has changed", "warn")] * (review.paused and review.diff_is_stale),
             [(f"◆ {yours} for you", "accent bold")] * bool(yours),
