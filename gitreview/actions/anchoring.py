@@ -51,7 +51,9 @@ def repository_path(session: Session, typed: str) -> str:
 
 
 def check_expected(session: Session, path: str, blob: str | None, expect: str | None) -> None:
-    if expect is not None and not (len(expect) >= 7 and (blob or "").startswith(expect)):
+    """`diff show` gives a deleted file's blob as null, and so may `expect`."""
+    is_same = len(expect or "") >= 7 and blob.startswith(expect or "") if blob else expect == "null"
+    if expect is not None and not is_same:
         raise FileMoved(
             f"{path} has changed since it was {expect}.",
             f"Read it again with {session.command('diff', 'show', '--file=' + path)}.",

@@ -60,7 +60,7 @@ def branch_sessions(store: Store) -> list[tuple[Session, bool]]:
 
 
 def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
-    """Those with a worktree or a review, and something in either; or else all of them."""
+    """Those with a worktree or a review, less an idle default branch; or else all of them."""
     from concurrent.futures import ThreadPoolExecutor
 
     listened_to = presence.listened_to(store.repo)
@@ -71,8 +71,9 @@ def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
         branch = summarise(session, session.key in listened_to)
         if everything or branch.problem or session.review.threads:
             return branch
-        in_use = session.target.worktree or not session.review.is_empty
-        return branch if branch.files and in_use else None
+        if session.target.name == session.bases.default_branch and not branch.files:
+            return None
+        return branch if branch.path or (branch.files and not session.review.is_empty) else None
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return list(filter(None, pool.map(lambda each: listed(*each), branch_sessions(store))))

@@ -40,6 +40,12 @@ def check(session: Session) -> Check:
             "Name one with --base.",
             known=[],
         )
+    if base.basis == "stacked" and not session.diff.files:
+        raise UnknownBase(
+            f"{session.target.name} adds nothing to {base.name}, so there is nothing to check.",
+            "Name the branch that it will be merged into with --base.",
+            known=[],
+        )
     for log in session.loaded.logs:
         if log.problems:
             raise StoreUnreadable(
@@ -48,7 +54,7 @@ def check(session: Session) -> Check:
             )
     threads = [thread for thread in session.review.threads if thread.state != "removed"]
     unsettled = [thread for thread in threads if thread.is_open]
-    unread = reading.unread_by_people(session)
+    unread = list(dict.fromkeys([*reading.unread_by_people(session), *_undone_on_disk(session)]))
     if unsettled or unread:
         raise NotReady(
             f"Threads to settle: {len(unsettled)}. Files to read: {len(unread)}.",
@@ -58,6 +64,21 @@ def check(session: Session) -> Check:
         )
     files = len(session.diff.files)
     return Check(True, session.target.name, base.name, session.view.head, len(threads), files)
+
+
+def _undone_on_disk(session: Session) -> list[str]:
+    """Committed changes that the worktree takes back. No diff shows them, yet they would merge."""
+    if not (session.view.worktree and session.diff.has_uncommitted()):
+        return []
+    view = replace(session.view, worktree=None, base=session.diff.base)
+    committed = Session(session.store, session.target, session.address, view=view).diff
+    shown = {path for file in session.diff.files for path in (file.path, file.base_path)}
+    gone = [
+        file
+        for file in committed.files_uncounted()
+        if shown.isdisjoint([file.path, file.base_path])
+    ]
+    return [file.path for file in gone]
 
 
 def _named(session: Session, threads: list[Thread]) -> list[dict[str, object]]:

@@ -6,12 +6,13 @@ from gitreview.actions import pull_names
 from gitreview.actions.views import BRANCH_VIEW, View
 from gitreview.errors import ReviewError
 from gitreview.git.checkouts import Target, detached_name, worktree_git_dir
+from gitreview.git.reflog import reflog
 from gitreview.git.repository import HEADS
 from gitreview.review.branch import Archive, Bound, Named
 from gitreview.review.events import Said
 from gitreview.review.fold import NEVER_ARCHIVED, Review
 from gitreview.store import binding, unsent
-from gitreview.store.layout import own_places, review_key
+from gitreview.store.layout import fetched_places, own_places, review_key
 from gitreview.store.store import Loaded, Store, Writing, new_id
 
 if TYPE_CHECKING:
@@ -32,6 +33,11 @@ def load(session: "Session") -> Loaded:
         return Loaded(loaded.logs, loaded.review.emptied())
     if not loaded.review.stored and (begun := _begun_while_detached(session)):
         return store.load(store.places(session.key, begun))
+    upstream = (store.repo.config.get(f"branch.{session.name}.merge") or "").removeprefix(HEADS)
+    if upstream != session.name and any(e.name == upstream for e in loaded.review.of(Named)):
+        # It was renamed only here, so teammates go on writing under the name that it had.
+        theirs = fetched_places(review_key(upstream), store.repo.config.remotes)
+        return store.load([*(log.place for log in loaded.logs), *theirs])
     return loaded
 
 
@@ -87,7 +93,9 @@ def save(session: "Session", writing: Writing) -> None:
         if is_bound and review.last(Bound) is None:
             writing.add(Bound(**writing.stamp()))
         store.save(session.key, writing, session.loaded)
-        for key in {log.place.key for log in session.loaded.logs} - {session.key}:
+        for key in {log.place.key for log in session.loaded.logs if not log.place.remote} - {
+            session.key
+        }:
             _retire(store, key, session.key)
 
 
@@ -159,8 +167,9 @@ def _name_is_reused(session: "Session", review: Review) -> bool:
         return False
     if review.is_empty or review.last(Bound) is None:
         return False
-    if repo.config.get(f"branch.{target.name}.merge") == HEADS + target.name:
-        return False  # checked out again from its remote copy
+    made = next((move.message for move in reflog(repo, HEADS + target.name)), None)
+    if made is None or made.startswith("fetch") or made.endswith("/" + target.name):
+        return False  # checked out again from its remote copy, for all that can be told
     return _is_tied_to(session, review) is False
 
 
@@ -176,7 +185,10 @@ def _is_tied_to(session: "Session", review: Review) -> bool | None:
         return None
     spoken_of = {getattr(event, "commit", None) for event in review.events}
     own = history.commits_between(repo, base.commit, target.head) if target.head else []
-    if any(commit.id in spoken_of for commit in own):
+    been_at = spoken_of & {move.commit for move in reflog(repo, HEADS + target.name)}
+    if any(commit.id in spoken_of for commit in own) or any(
+        not session.bases.is_ancestor(commit, base.commit) for commit in filter(None, been_at)
+    ):
         return True
     view = View(BRANCH_VIEW, target.head, target.worktree, base)
     changes = Session(session.store, target, session.address, view=view).diff.files_uncounted()

@@ -158,6 +158,10 @@ def locate(store: Store, address: Address, voice: Voice = "reviewer") -> Session
 
         pull, view = open_pull(store, address.view.removeprefix("pr:"))
         return Session(store, pull, address, voice, view=view)
+    if address.branch is None and address.view and address.view.startswith("walkthrough:"):
+        from gitreview.actions.walkthroughs import open_view
+
+        return open_view(store, address, voice)
     if address.branch is None:
         return Session(store, opened_checkout(repo), address, voice)
     target = find_branch(repo, address.branch) or lineage.departed(store, address.branch)

@@ -18,9 +18,10 @@ _PYTHON = "adiff.python"  # an editor that runs git may not have adiff on its PA
 
 
 class Switched(Struct):
-    remote: str
+    remote: str | None  # None for all of them
     enabled: bool
     hook: str
+    note: str | None = None
 
 
 def enable(session: Session, remote: str | None = None) -> Switched:
@@ -36,14 +37,18 @@ def enable(session: Session, remote: str | None = None) -> Switched:
     for refspec in fetching.refspecs(remote):
         if refspec not in repo.config.values.get(setting, ()):
             repo.git.run("config", "--local", "--add", name_bytes(setting), name_bytes(refspec))
-    return Switched(remote, True, str(hook.path))
+    in_checkout = "Git's hooks are kept in this worktree, so ours shows in its diff until disabled."
+    is_in_checkout = hook.path.is_relative_to(repo.folder) and not hook.path.is_relative_to(
+        repo.common_dir
+    )
+    return Switched(remote, True, str(hook.path), in_checkout if is_in_checkout else None)
 
 
 def disable(session: Session, remote: str | None = None) -> Switched:
     """With no remote named, for all of them. What has been fetched stays."""
     session.require_reviewer("turn sharing off")
-    repo, chosen = session.repo, sharing.remote_for(session, remote)
-    leaving = repo.config.remotes if remote is None else [chosen]
+    repo = session.repo
+    leaving = repo.config.remotes if remote is None else [sharing.remote_for(session, remote)]
     unset, absent_too = ("config", "--local", "--fixed-value", "--unset-all"), (0, 5)
     for each in leaving:
         for refspec in sharing.our_refspecs(repo, each):
@@ -56,7 +61,7 @@ def disable(session: Session, remote: str | None = None) -> Switched:
             hook.remove()
         except OSError as error:
             raise _hook_failed(hook, error) from error
-    return Switched(chosen, False, str(hook.path))
+    return Switched(remote, False, str(hook.path))
 
 
 def before_push(session: Session, remote: str, updates: bytes, watch: Watch) -> Transfer | None:

@@ -14,7 +14,7 @@ from gitreview.git.transport import Link
 from gitreview.git.transport import Watch as Watch
 from gitreview.review.branch import Named
 from gitreview.store import fetching, pushing
-from gitreview.store.layout import Place, fetched_places, fetched_under, review_key
+from gitreview.store.layout import KEPT, Place, fetched_places, fetched_under, review_key
 from gitreview.store.logs import Log
 
 _UNWATCHED = Watch()
@@ -173,7 +173,9 @@ def _of_remote_branches(session: Session, remote: str, watch: Watch) -> list[Ses
 
 def _outgoing(session: Session, theirs: list[Log]) -> int:
     own = [
-        log for log in session.loaded.logs if log.place.home != "private" and not log.place.remote
+        log
+        for log in session.loaded.logs
+        if log.place.home != "private" and log.place.remote in (None, KEPT)
     ]
     return pushing.parcel(session.store, own, theirs, session.review.archived).events.total()
 

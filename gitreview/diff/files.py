@@ -47,7 +47,7 @@ def explain(change: FileChange, patch: bytes) -> str | None:
     elif (mode := change.mode or change.old_mode) in (SYMLINK_MODE, SUBMODULE_MODE):
         notes.append(f"{_KINDS[mode].capitalize()}.")
     if change.binary and change.old_blob != change.blob:
-        notes.append(f"Binary or very large file {change.status}.")
+        notes.append(f"Binary, very large or unreadable file {change.status}.")
     elif not change.added and not change.removed and change.status in ("added", "deleted"):
         notes.append(f"Empty file {change.status}.")
     elif change.added == change.removed and (ends := _changed_line_ends(patch)):

@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from gitreview.errors import UnknownBase, nearest, pasteable
 from gitreview.git.checkouts import Target, checkouts, commit_named
-from gitreview.git.reflog import Move, reflog
+from gitreview.git.history import commits_between
+from gitreview.git.reflog import CREATED, Move, reflog
 from gitreview.git.repository import HEADS, REMOTES, Repository, short_name
 from gitreview.text import name_text
 
 Basis = Literal["default", "stacked", "set"]
-_CREATED = "branch: Created from "
 _RENAMED = re.compile(r"Branch: renamed refs/heads/(\S+) to ")
 
 
@@ -61,7 +61,7 @@ class Bases:
             name, commit = self._nearest(target, tips) if tips else ("HEAD", target.head)
             return Base(name, "default", commit)
         name, commit = self._nearest(target, self._tips(copies))
-        return self._stacked(target, commit, copies) or Base(name, "default", commit)
+        return self._stacked(target, commit) or Base(name, "default", commit)
 
     @cached_property
     def default_branch(self) -> str | None:
@@ -84,7 +84,7 @@ class Bases:
             return next(filter(self._copies, ["develop", "dev", "default"]), None)
         main_worktree = [target.ref for target in checkouts(repo)[:1] if target.ref in local]
         for ref in filter(None, [*main_worktree, *local]):
-            if not any(move.message.startswith(_CREATED) for move in self._reflog(ref)[:1]):
+            if not any(move.message.startswith(CREATED) for move in self._reflog(ref)[:1]):
                 return short_name(ref)
         return None
 
@@ -98,22 +98,25 @@ class Bases:
         asked = ("merge-base", "--is-ancestor", older, newer)
         return older == newer or self._repo.folders.reading().start(*asked).result().code == 0
 
-    def _stacked(self, target: Target, fork: str, default_copies: list[str]) -> Base | None:
+    def _stacked(self, target: Target, fork: str) -> Base | None:
         if not target.is_local_branch:
             return None
         moves = self._reflog(HEADS + target.name)
         names = [target.name, *(old[1] for m in moves if (old := _RENAMED.match(m.message)))]
-        excluded = {*default_copies, *(ref for name in names for ref in self._copies(name))}
+        names.append(self.default_branch or target.name)
+        excluded = {*(ref for name in names for ref in self._copies(name, anywhere=True))}
         # Where a "parent" holds a commit that was made here, it is a copy of this branch.
-        own = {m.commit for m in moves if not m.message.startswith((_CREATED, "Branch:"))}
-        own -= {m.commit for m in moves if m.message.startswith((_CREATED, "reset:"))}
+        own = {m.commit for m in moves if not m.message.startswith((CREATED, "Branch:"))}
+        own -= {m.commit for m in moves if m.message.startswith((CREATED, "reset:"))}
         own -= {m.commit for m in moves if m.message.endswith(("Fast-forward", m.commit))}
         for parent in self._parents(target.name, moves, fork):
             if parent in self._repo.branches and parent not in excluded:
                 copies = self._copies(short_name(parent)) or [parent]
                 name, commit = self._nearest(target, self._tips(copies))
-                unrelated = commit == self._repo.empty_tree
-                if not (unrelated or commit in own or self.is_ancestor(commit, fork)):
+                if commit in (fork, self._repo.empty_tree):
+                    continue
+                skipped = {each.id for each in commits_between(self._repo, fork, commit)}
+                if skipped and own.isdisjoint(skipped):
                     return Base(name, "stacked", commit)
         return None
 
@@ -121,9 +124,9 @@ class Bases:
         """The refs that there is evidence of the branch being cut from, best first."""
         upstream = self._upstream(branch)
         parents = [upstream] if upstream and (moves or upstream.startswith(HEADS)) else []
-        if not moves or not moves[0].message.startswith(_CREATED):
+        if not moves or not moves[0].message.startswith(CREATED):
             return parents
-        cut, source = moves[0], moves[0].message.removeprefix(_CREATED)
+        cut, source = moves[0], moves[0].message.removeprefix(CREATED)
         spellings = [source, HEADS + source, REMOTES + source]
         if named := [ref for ref in spellings if ref in self._repo.branches]:
             return parents + named
@@ -165,8 +168,13 @@ class Bases:
             forks = {fork: name for fork, name in forks.items() if fork in latest}
         return next((name, fork) for fork, name in forks.items())
 
-    def _copies(self, name: str) -> list[str]:
-        refs = [HEADS + name, *(f"{REMOTES}{r}/{name}" for r in self._repo.config.remotes)]
+    def _copies(self, name: str, *, anywhere: bool = False) -> list[str]:
+        """A deployment's or a contributor's `main` may hold the very work that is under review."""
+        remotes = self._repo.config.remotes
+        if not anywhere:
+            tracked = self._repo.config.get(f"branch.{name}.remote")
+            remotes = [r for r in remotes if r in ("origin", "upstream", tracked)] or remotes[:1]
+        refs = [HEADS + name, *(f"{REMOTES}{remote}/{name}" for remote in remotes)]
         return [ref for ref in refs if ref in self._repo.branches]
 
     def _tips(self, refs: Sequence[str]) -> dict[str, str]:

@@ -53,7 +53,10 @@ def worktree_git_dir(repo: Repository, folder: str) -> str | None:
     if marker.is_file():
         pointer = os.fsdecode(marker.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
         marker = Path(folder, pointer)
-    return os.path.realpath(marker) if marker.is_dir() else None
+    git_dir = os.path.realpath(marker)
+    # The folder may have been given to another repository since.
+    is_ours = Path(git_dir).is_relative_to(os.path.realpath(repo.common_dir))
+    return git_dir if is_ours and marker.is_dir() else None
 
 
 def find_branch(repo: Repository, name: str) -> Target | None:

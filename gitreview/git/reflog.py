@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitreview.git.repository import Repository
 from gitreview.text import name_bytes, name_text
 
+CREATED = "branch: Created from "
 _STORED = re.compile(rb"^\w+ (\w+) [^\t\n]* (\d+) [-+]\d+\t?(.*)$", re.MULTILINE)
 _PRINTED = re.compile(rb"^(\w+) \S*@\{(\d+)\} (.*)$", re.MULTILINE)
 

@@ -23,7 +23,12 @@ class Repository:
     """Config and refs are read once; `renewed` gives a copy that reads them again."""
 
     def __init__(self, folder: str) -> None:
-        git = Git(os.path.abspath(folder))
+        try:
+            git = Git(os.path.abspath(folder))
+        except FileNotFoundError:
+            raise NotARepository(
+                "The current folder has been deleted.", "Change folder, or give --repo a full path."
+            ) from None
         configuring = git.start(*LIST)
         _, out, err = git.start(
             *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),

@@ -145,7 +145,7 @@ def _update(git: Git, paths: list[bytes], removal: bytes) -> None:
         found = _lstat(location)
         if not is_inside(os.path.dirname(location)) or (found and not _is_file(location, found)):
             dictated.append(b"%s\t%s\0" % (removal, path))
-        elif found and stat.S_ISREG(found.st_mode) and found.st_size > limits.FILE_BYTES:
+        elif found and stat.S_ISREG(found.st_mode) and not _can_be_read(location, found):
             # Binary content that changes when the file does, without reading it.
             blob = _store(git, b"\0%d bytes, changed at %d\n" % (found.st_size, found.st_ctime_ns))
             mode = b"100755" if found.st_mode & stat.S_IXUSR else b"100644"
@@ -169,6 +169,10 @@ def _is_file(location: bytes, found: os.stat_result) -> bool:
     if stat.S_ISDIR(found.st_mode):
         return not _is_plain_folder(location)
     return stat.S_ISREG(found.st_mode) or stat.S_ISLNK(found.st_mode)
+
+
+def _can_be_read(location: bytes, found: os.stat_result) -> bool:
+    return found.st_size <= limits.FILE_BYTES and os.access(location, os.R_OK)
 
 
 def _store(git: Git, content: bytes) -> str:

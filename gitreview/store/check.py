@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from gitreview.review.events import Event
-from gitreview.store.layout import HOMES, KEY, Place, commit_message
+from gitreview.store.layout import HOMES, KEPT, KEY, Place, commit_message
 from gitreview.store.logs import Log
 from gitreview.store.store import Store, schema_violation
 from gitreview.store.upkeep import replace_ref
@@ -45,7 +45,7 @@ def check(store: Store, *, repair: bool = False) -> Health:
                 os.unlink(os.path.join(store.logs.git_dir(place.home), place.ref))
                 (log,) = store.logs.read([place])  # git's packed refs may have an older tip
                 _rebuild(store, log, [log, *_dangling(store, place)], None)
-    places = store.logs.all_places()
+    places = {p: tip for p, tip in store.logs.all_places().items() if p.remote != KEPT}
     ids: set[tuple[str, str]] = set()
     for place, tip in places.items():
         log = store.logs.at(place, tip)
@@ -86,6 +86,8 @@ def _problems(log: Log) -> Iterator[tuple[Problem, bool]]:
 def _rebuild(store: Store, log: Log, sources: list[Log], parent: str | None) -> None:
     """Make the ref hold all that can be read of the sources. Bad lines move to a file."""
     place = log.place
+    kept = Place(place.key, place.home, KEPT)
+    sources = [*sources, store.logs.read([place, kept])[1]]
     files: dict[bytes, dict[bytes, None]] = {}
     damaged = [f"# {place.ref} at {log.tip}".encode()]
     for source in sources:
@@ -96,14 +98,16 @@ def _rebuild(store: Store, log: Log, sources: list[Log], parent: str | None) -> 
                 files.setdefault(name, {})[skipped.line] = None
             else:
                 damaged.append(skipped.line)
-    with open(os.path.join(store.repo.adiff_dir, "damaged"), "ab") as kept:
-        kept.write(b"\n".join([*damaged, b""]))
-        kept.flush()
-        os.fsync(kept.fileno())
+    with open(os.path.join(store.repo.adiff_dir, "damaged"), "ab") as aside:
+        aside.write(b"\n".join([*damaged, b""]))
+        aside.flush()
+        os.fsync(aside.fileno())
     writer = store.writer(place.home)
     blobs = {name: writer.blob(b"\n".join([*lines, b""])) for name, lines in files.items()}
     pins = next((source.pins for source in sources if source.pins), None)
     replace_ref(store, place, log.tip, writer.commit_files(place, blobs, pins, parent))
+    if tip := store.logs.tip(kept):
+        replace_ref(store, kept, tip, store.logs.tip(place))
 
 
 def _destroyed(store: Store) -> list[Place]:

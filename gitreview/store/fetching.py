@@ -1,6 +1,7 @@
 """Bringing a remote's reviews in, and copying them to where the remote cannot take them back."""
 
 import contextlib
+import os
 import re
 import time
 from collections import Counter
@@ -38,6 +39,8 @@ def news(own: Iterable[Log], fetched: Iterable[Log]) -> int:
 
 def fetch(store: Store, link: Link, keys: Collection[str] | None = None) -> Counter[str]:
     """Fetch these reviews, or all. Returns how many events each gained."""
+    if not os.access(store.repo.common_dir, os.W_OK):
+        raise store.unwritable(PermissionError("it is read-only"))
     # What an earlier `git fetch` brought goes first: this one may find it deleted or rewound.
     gained = _absorb(store, link, keys)
     wanted = [spec for key in keys or [EVERY_KEY] for spec in refspecs(link.remote, key)]

@@ -12,6 +12,8 @@ from gitreview.text import name_bytes
 NOTES = "refs/notes/adiff/"
 STATE = "refs/adiff/"
 FETCHED = "refs/adiff-remotes/"
+# In a remote's place: the last notes that we wrote, out of reach of `+refs/notes/*:refs/notes/*`.
+KEPT = "@kept"
 PINS = b"pins"
 HOMES: tuple[Home, ...] = ("notes", "state", "private")
 SHARED_HOMES: tuple[Home, ...] = ("notes", "state")
@@ -41,7 +43,7 @@ def review_key(name: str) -> str:
 
 
 def own_places(key: str) -> list[Place]:
-    return [Place(key, home) for home in HOMES]
+    return [*(Place(key, home) for home in HOMES), Place(key, "notes", KEPT)]
 
 
 def fetched_under(refspec: str) -> str | None:

@@ -12,7 +12,7 @@ from gitreview.git.process import Git
 from gitreview.git.repository import Repository, list_refs
 from gitreview.review.codec import Parsed, Skipped, parse
 from gitreview.review.events import Event, Home
-from gitreview.store.layout import FETCHED, KEY, NOTES, PINS, STATE, Place
+from gitreview.store.layout import FETCHED, KEPT, KEY, NOTES, PINS, STATE, Place
 
 # Git fans a notes tree out by one level for each factor of 256.
 _DEEPEST_FAN_OUT = 4
@@ -66,7 +66,11 @@ class Logs:
         return self._private_reader if home == "private" else self._repo.objects
 
     def read(self, places: Sequence[Place]) -> list[Log]:
-        return [self.at(place, self.tip(place)) for place in places]
+        tips = {place: self.tip(place) for place in places}
+        return [
+            Log(place, tip) if self._adds_nothing(place, tips) else self.at(place, tip)
+            for place, tip in tips.items()
+        ]
 
     def tip(self, place: Place) -> str | None:
         git_dir = self.git_dir(place.home)
@@ -106,9 +110,24 @@ class Logs:
         return {place: tip for place, tip in places.items() if KEY.fullmatch(place.key)}
 
     def require_whole(self, log: Log) -> None:
-        """Lost objects of our own must not pass for a shorter review. A remote's harm nothing."""
+        """Lost objects must not pass for a shorter review. A remote's junk harms nothing."""
         if log.problems and not log.place.remote:
             raise self._unreadable(log.place, log.problems[0])
+        is_partial = self._repo.config.get(f"remote.{log.place.remote}.promisor") == "true"
+        if is_partial and any(problem.endswith("is missing") for problem in log.problems):
+            fetch = pasteable("adiff", "share", "fetch", "--repo", self._repo.folder)
+            raise StoreUnreadable(
+                f"This partial clone has fetched {log.place.ref}, but not its content.",
+                f"Run {fetch} while the remote can be reached.",
+            )
+
+    def _adds_nothing(self, place: Place, tips: dict[Place, str | None]) -> bool:
+        """The kept notes count only once the notes ref has been deleted or moved away from them."""
+        kept, notes = tips[place], tips.get(Place(place.key, "notes"))
+        if place.remote != KEPT or not kept or not notes:
+            return False
+        asked = ("merge-base", "--is-ancestor", kept, notes)
+        return kept == notes or self._repo.git.start(*asked).result().code == 0
 
     def _unreadable(self, place: Place, problem: str) -> StoreUnreadable:
         repair = pasteable("adiff", "store", "check", "--repair", "--repo", self._repo.folder)

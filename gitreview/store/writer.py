@@ -17,7 +17,7 @@ from gitreview.git.objects import GitObject, ObjectReader, tree_entries
 from gitreview.git.repository import Repository
 from gitreview.review.events import Home
 from gitreview.store import locks
-from gitreview.store.layout import PINS, Place, commit_message
+from gitreview.store.layout import KEPT, PINS, Place, commit_message
 from gitreview.store.logs import Log, Logs
 from gitreview.text import decode
 
@@ -52,7 +52,12 @@ class Writer:
         def attempt() -> bool:
             (log,) = self._logs.read([place])
             commit = self.commit(log, additions, pins)
-            return commit is None or self.swap(place.ref, log.tip, commit)
+            if commit is not None and not self.swap(place.ref, log.tip, commit):
+                return False
+            kept = Place(place.key, "notes", KEPT)
+            return place.home != "notes" or self.swap(
+                kept.ref, self._logs.tip(kept), commit or log.tip
+            )
 
         self.persistently(attempt)
 

@@ -10,7 +10,8 @@ from gitreview.tui.view.home import DONE, TO_READ, WITH_AGENT
 def branches(session: Session, everything: bool) -> list[Entry]:
     found = list_branches(session.store.renewed(), everything=everything)
     found.sort(key=lambda each: (-each.threads.question, -each.unread, each.branch))
-    return [_entry(session, branch) for branch in found]
+    entries = (_entry(session, branch) for branch in found)
+    return [e for e in entries if everything or e.files or e.waiting or e.note or e.listening]
 
 
 def _entry(session: Session, branch: Branch) -> Entry:

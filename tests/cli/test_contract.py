@@ -199,6 +199,11 @@ def test_an_interrupted_wait_ends_quietly(repo, how):
     assert (wait.returncode, out, err.strip()) == (128 + how, b"", b"")
 
 
+def test_a_deleted_current_folder_is_named(repo):
+    done = repo.run("sh", "-c", "mkdir gone; cd gone; rmdir ../gone; adiff comment take")
+    assert json.loads(done.stderr)["error"]["type"] == "NotARepository"
+
+
 def test_without_git_the_error_says_so(repo):
     error = repo.refused("comment take", env={"PATH": "/nonexistent"})
     assert error["type"] == "GitCommandFailed" and "PATH" in error["suggestion"]

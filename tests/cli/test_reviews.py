@@ -16,7 +16,7 @@ def test_branch_list(tmp_path, repo):
     id = repo.comment("Why?", "app.py", 10)
     repo.adiff("comment answer --body Done --id", id)
     repo.adiff("file review --file new.py")
-    (listed,) = repo.adiff("branch list")["branches"]
+    listed, _ = repo.adiff("branch list")["branches"]
     assert listed == {
         "branch": "feature",
         "path": str(repo.path),
@@ -36,7 +36,7 @@ def test_branch_list(tmp_path, repo):
     }
     repo.comment("No worktree", "app.py", 1, 1, "--branch", "unchecked")
     paths = {b["branch"]: b["path"] for b in repo.adiff("branch list")["branches"]}
-    assert paths == {"feature": str(repo.path), "unchecked": None}
+    assert paths == {"feature": str(repo.path), "quiet": str(tmp_path / "quiet"), "unchecked": None}
     every = [b["branch"] for b in repo.adiff("branch list --all")["branches"]]
     assert every == ["feature", "idle", "main", "quiet", "unchecked"]
 

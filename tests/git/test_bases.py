@@ -69,6 +69,26 @@ def test_a_backup_or_a_pushed_copy_is_no_parent(tmp_path, repo):
     assert compared(repo) == ("main", "default", ["app.py", "more.py", "new.py"])
 
 
+def test_a_pushed_copy_that_someone_added_to_is_no_parent(tmp_path, repo):
+    remote = Repo.init(tmp_path / "remote", "--bare")
+    repo.git("remote", "add", "origin", str(remote.path))
+    repo.git("push", "-qu", "origin", "feature:me/feature")
+    teammate = remote.clone(tmp_path / "teammate", "--branch=me/feature")
+    teammate.commit({"suggested.py": "s\n"})
+    teammate.git("push", "-q")
+    repo.git("pull", "-q")
+    assert compared(repo) == ("main", "default", ["app.py", "new.py", "suggested.py"])
+
+
+def test_the_main_of_a_deployment_or_a_fork_is_not_the_default_branch(tmp_path, repo):
+    for name, refspec in (("origin", "main"), ("staging", "feature:main")):
+        repo.git("remote", "add", name, str(Repo.init(tmp_path / name, "--bare").path))
+        repo.git("push", "-q", name, refspec)
+    repo.git("checkout", "-qb", "contributed", "staging/main")
+    for branch in ("feature", "contributed"):
+        assert compared(repo, "--branch", branch) == ("main", "default", ["app.py", "new.py"])
+
+
 def test_a_stale_local_main_and_unpushed_commits_on_main(tmp_path, repo):
     repo.git("checkout", "-q", "main")
     clone = repo.clone(tmp_path / "clone")

@@ -114,7 +114,7 @@ def test_changes_without_lines_are_explained_and_take_a_comment_and_a_mark(repo)
         "dos.txt": "Only the line ends changed, from LF to CRLF.",
         "empty": "Empty file added.",
         "link": "Was a plain file, now a symbolic link.",
-        "logo.png": "Binary or very large file modified.",
+        "logo.png": "Binary, very large or unreadable file modified.",
         "renamed.py": "Renamed from new.py, content unchanged.",
         "run.sh": "Was a plain file, now an executable file.",
     }

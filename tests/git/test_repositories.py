@@ -97,7 +97,7 @@ def test_a_copied_branch_leaves_the_review_with_the_original(repo):
 
 
 @pytest.mark.parametrize("merged", [False, True])
-def test_a_name_used_again_for_other_work_starts_empty(repo, merged):
+def test_a_name_used_again_for_other_work_starts_empty(tmp_path, repo, merged):
     repo.comment("Earlier", "app.py", 10)
     repo.git("checkout", "-q", "main")
     if merged:
@@ -105,6 +105,8 @@ def test_a_name_used_again_for_other_work_starts_empty(repo, merged):
     repo.git("branch", "-D", "feature")
     repo.git("checkout", "-qb", "feature")
     repo.commit({"other.py": "o\n"})
+    repo.git("remote", "add", "origin", str(Repo.init(tmp_path / "remote", "--bare").path))
+    repo.git("push", "-qu", "origin", "feature")
     assert (bodies(repo), bodies(repo, "--archived")) == ([], ["Earlier"])
     repo.comment("Later")
     assert (bodies(repo), bodies(repo, "--archived")) == (["Later"], ["Earlier"])
@@ -119,6 +121,10 @@ def test_a_branch_deleted_and_made_again_from_the_same_work_keeps_its_review(rep
         repo.git("commit", "-q", "--amend", "-m", "Reworded")
     repo.git("checkout", "-qb", "feature")
     assert bodies(repo) == ["Still mine"]
+    if not amended:
+        repo.write({"app.py": "rewritten\n"})
+        repo.git("commit", "-qa", "--amend", "-m", "Rewritten")
+        assert bodies(repo) == ["Still mine"]
 
 
 def test_a_removed_worktree_and_a_moved_repository(tmp_path, repo):

@@ -39,6 +39,13 @@ def test_it_refuses_when_there_is_no_base(tmp_path, repo):
     assert alone.refused("review check")["type"] == "UnknownBase"
 
 
+def test_a_commit_that_is_undone_only_on_disk_does_not_pass(repo):
+    read_everything(repo)
+    repo.commit({"README.md": "slipped in\n"})
+    repo.write({"README.md": "# Project\n"})
+    assert left(repo) == ([], ["README.md"])
+
+
 def test_a_base_that_an_agent_set_hides_nothing_from_it(repo):
     repo.adiff("base set --base HEAD --as agent")
     assert left(repo) == ([], ["app.py", "new.py"])

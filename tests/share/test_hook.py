@@ -103,7 +103,7 @@ def test_their_hook_still_runs_and_disable_puts_it_back(tmp_path, repo, remote, 
     assert review_refs(remote) == []
     name, to, ref, commit, *_ = log.read_text().split()
     assert (to, ref, commit) == ("origin", "refs/heads/feature", head)
-    assert name == "pre-push" or "bash" in shell
+    assert name == "pre-push" and list(folder.parent.glob("hooks.*")) == []
     repo.git("push", "-q", env={"REFUSE": "0"})
     assert len(review_refs(remote)) == 2
     repo.adiff("share disable")
@@ -133,3 +133,9 @@ def test_sharing_goes_on_after_the_remote_is_renamed(sharing, teammate):
     assert bodies(sharing) == bodies(teammate) == ["Shared", "Theirs"]
     sharing.adiff("share disable")
     assert "adiff-remotes" not in sharing.read(".git/config")
+
+
+def test_it_can_be_disabled_after_the_remote_is_removed(sharing):
+    sharing.git("remote", "remove", "origin")
+    sharing.adiff("share disable")
+    assert not (sharing.path / ".git/hooks/pre-push").exists()

@@ -140,6 +140,47 @@ def test_the_remote_cannot_take_back_what_was_absorbed(repo, remote, teammate, h
     assert '"body":"Two"' in remote.git("log", "-1", "--notes=adiff/*", "feature")
 
 
+@pytest.mark.parametrize("shared_before", [False, True])
+def test_fetching_all_notes_with_force_loses_nothing(repo, remote, shared_before):
+    repo.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*")
+    repo.comment("One")
+    if shared_before:
+        repo.adiff("share push")
+    repo.comment("Two")
+    repo.git("fetch", "-q", "--prune")
+    repo.git("gc", "-q", "--prune=now")
+    assert bodies(repo) == ["One", "Two"]
+    repo.comment("Written later")
+    assert len(repo.git("log", "-1", "--format=%N", "--notes=adiff/*").splitlines()) == 3
+
+
+def test_replies_under_the_old_name_show_after_a_rename_here(repo, teammate):
+    id = repo.comment("Mine")
+    repo.adiff("share push")
+    repo.git("branch", "-m", "mine")
+    repo.comment("After the rename")
+    teammate.adiff("share fetch")
+    teammate.adiff("comment reply --body Agreed --to", id)
+    teammate.adiff("share push")
+    repo.adiff("share fetch")
+    assert repo.threads()[0]["turns"][-1]["body"] == "Agreed"
+
+
+def test_a_partial_clone_that_is_offline_does_not_show_an_empty_review(tmp_path, repo, remote):
+    remote.git("config", "uploadpack.allowFilter", "true")
+    partial = remote.clone(tmp_path / "partial", "--filter=blob:none", "--branch=feature")
+    partial.adiff("share enable")
+    repo.comment("Filtered out")
+    repo.adiff("share push")
+    partial.git("fetch", "-q")
+    away = remote.path.rename(tmp_path / "away")
+    assert "share fetch" in partial.refused("comment list")["suggestion"]
+    away.rename(remote.path)
+    partial.adiff("share fetch")
+    remote.path.rename(away)
+    assert bodies(partial) == ["Filtered out"]
+
+
 def test_a_hostile_remote_harms_nothing(repo, remote, teammate):
     teammate.comment("Good", "app.py", 10)
     teammate.adiff("share push")

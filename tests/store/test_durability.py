@@ -146,7 +146,11 @@ def read_only(folder):
     try:
         if os.geteuid() == 0 and not shutil.which("setpriv"):
             pytest.skip("root can write anywhere")
-        yield ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+        yield (
+            ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+            if os.geteuid() == 0
+            else []
+        )
     finally:
         subprocess.run(["chmod", "-R", "u+w", folder], check=True)
 
@@ -154,6 +158,8 @@ def read_only(folder):
 def test_where_git_is_read_only_reads_work_and_a_write_says_what_to_do(repo):
     repo.comment("Why?", "app.py", 10)
     repo.write({"loose.txt": "x\n", "app.py": "edited\n"})
+    repo.write({"private.key": "x\n"})
+    (repo.path / "private.key").chmod(0)
     with read_only(repo.path / ".git") as confined:
         for words in ("comment take", "comment list", "diff show", "branch list"):
             assert repo.run(*confined, ADIFF, *words.split()).returncode == 0

@@ -55,7 +55,9 @@ def _in_print(worktree: Path) -> None:
     click.echo("# The reviewer comments on lines.")
     shell.adiff(*_FIRST_COMMENT, "--fields", "id")
     click.echo("# The agent collects the comment, changes the code and answers.")
-    taken = shell.adiff("comment", "take", "--fields", "id,now,side,snippet,body", as_agent=True)
+    taken = shell.adiff(
+        "comment", "take", "--fields", "id,file,now,side,snippet,body", as_agent=True
+    )
     (comment,) = taken["comments"]
     answer(shell, comment)
     click.echo("# The reviewer sees what became of those lines, and settles the thread.")
