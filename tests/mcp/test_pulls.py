@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.repos import wait_for
+
 
 def drafts(repo):
     listed = repo.adiff("draft list --review pr:1")["drafts"]
@@ -115,3 +117,33 @@ def test_a_walkthrough_of_a_pull_request_needs_no_checkout_to_be_revised(clone, 
     assert agent.get_walkthrough()["walkthrough"]["id"] == made["id"]
     again = agent.publish_walkthrough(id=made["id"], stops=[{"title": "B", "anchor": "api.py"}])
     assert (again["version"], again["describes"]) == (2, "pr:1")
+
+
+def test_a_walkthrough_of_a_pull_request_needs_no_checkout_to_be_read(clone, pull, connect):
+    agent = connect(clone)
+    stops = [{"title": "A", "anchor": "new.py"}]
+    id = agent.publish_walkthrough(review="pr:1", stops=stops)["id"]
+    view = f"walkthrough:{id}"
+    assert "+changed 40" in agent.get_diff(review=view)["diff"]
+    assert list(clone.files("--review", view)) == ["api.py", "new.py"]
+
+    pull.push({"later.py": "later\n"})
+    agent.get_pr(number=1)
+    assert clone.adiff("layers show --review", view)["layers"]["stale"]
+    again = agent.publish_walkthrough(id=id, review=view, stops=stops)
+    assert again["describes"] == "pr:1" and again["uncovered"][-1]["path"] == "later.py"
+
+
+def test_focus_opens_a_walkthrough_of_a_pull_request(clone, pull, connect, view):
+    agent, viewer = connect(clone), view(clone)
+    stops = [{"title": "First stop", "anchor": "new.py"}]
+    id = agent.publish_walkthrough(review="pr:1", stops=stops)["id"]
+    wait_for(lambda: agent.review_status()["viewer"])
+    agent.focus(id=id)
+    viewer.see("First stop")
+    wait_for(lambda: agent.get_diff()["review"] == f"walkthrough:{id}")
+    assert (
+        agent.add_comment(file="api.py", line=10, body="Why?", as_human=True)["stored_as"]
+        == "draft"
+    )
+    assert drafts(clone) == [("Why?", True)]
