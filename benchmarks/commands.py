@@ -10,7 +10,7 @@ TARGETS = {
     ("comment take", "usual"): 1.0,
     ("comment send", "usual"): 1.25,
     ("comment list", "large"): 1.3,
-    ("comment list", "tenfold"): 2.0,
+    ("comment list", "crowded"): 2.0,
     ("branch list", "large"): 1.3,
     ("branch list", "twenty"): 1.75,
 }
@@ -52,8 +52,9 @@ def invocations(fixture):
 
 
 def measure(bench):
-    for size in ("usual", "tenfold", "large", "twenty"):
-        names = {"usual": None, "twenty": ["branch list"]}.get(size, EVERY_SIZE)
+    for size in ("usual", "tenfold", "large", "twenty", "crowded"):
+        names = {"usual": None, "twenty": ["branch list"], "crowded": ["comment list"]}
+        names = names.get(size, EVERY_SIZE)
         if names and not any(bench.wants(f"`{name}`, {size}") for name in names):
             continue
         fixture = bench.fixtures[size]
@@ -77,9 +78,7 @@ def command(fixture, before, words):
 
 
 def wake_up(fixture):
-    """From the moment that the comment is written, by its own time stamp, to the agent's answer."""
-    from datetime import datetime
-
+    """From the moment that the comment is stored, by its ref's time, to the agent having it."""
     file = json.loads(adiff(fixture, "comment", "take"))["comments"][0]["file"]
     adiff(fixture, "review", "archive")
     waiting = [ADIFF, "comment", "take", "--wait", "60"]
@@ -89,5 +88,8 @@ def wake_up(fixture):
         with subprocess.Popen(sending, cwd=fixture.path, stdout=subprocess.DEVNULL):
             line = agent.stdout.readline()
             woken = time.time()
+    assert json.loads(line)["comments"]
+    (ref,) = (fixture.path.parent / "main/.git/refs/notes/adiff").iterdir()
+    stored = ref.stat().st_mtime
     fixture.reset()
-    return woken - datetime.fromisoformat(json.loads(line)["comments"][0]["at"]).timestamp()
+    return woken - stored

@@ -20,9 +20,11 @@ SIZES = {
     "small": (PIP, 10, 5, 1),
     "usual": (PIP, 30, 50, 10),
     "twenty": (PIP, 30, 50, 20),
+    "crowded": (PIP, 30, 500, 1),
     "tenfold": (PIP, 300, 500, 100),
     "large": (BIG, 1000, 50, 1),
 }
+_REVIEW_REFS = ("refs/notes", "refs/adiff", "refs/adiff-remotes")
 _LONGEST_CHANGE = 260  # lines; it brings the large branch to about 50,000
 
 
@@ -47,7 +49,7 @@ class Fixture:
 
     def _review_refs(self, git_dir):
         layout = "--format=update %(refname) %(objectname)"
-        return run("git", "--git-dir", git_dir, "for-each-ref", layout, "refs/notes", "refs/adiff")
+        return run("git", "--git-dir", git_dir, "for-each-ref", layout, *_REVIEW_REFS)
 
 
 class Fixtures:

@@ -2,9 +2,8 @@
 
 import contextlib
 import functools
-import importlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from gitreview.forked import Forked
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
 Schema = dict[str, Any]
+_JSON_TYPES = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
 
 
 @functools.cache
@@ -24,10 +24,33 @@ def load(name: str) -> Schema:
 
 
 @functools.cache
-def _validator(name: str) -> "Validator":
-    from jsonschema import Draft202012Validator
+def _validator_class() -> "type[Validator]":
+    """Draft 2020-12, less the descent into each plain field, which is most of a long list's cost."""
+    from jsonschema import Draft202012Validator, validators
 
-    return Draft202012Validator(load(name))
+    def properties(validator: Any, fields: Schema, instance: Any, _: Schema) -> Iterator[Any]:
+        for name, field in fields.items() if isinstance(instance, dict) else ():
+            if name in instance and not _is_plainly_valid(instance[name], field):
+                yield from validator.descend(instance[name], field, path=name, schema_path=name)
+
+    extended: type[Validator] = validators.extend(  # type: ignore[no-untyped-call]
+        Draft202012Validator, {"properties": properties}
+    )
+    return extended
+
+
+def _is_plainly_valid(value: Any, field: Schema) -> bool:
+    if len(field) != 1 or (kind := _JSON_TYPES.get(type(value))) is None:
+        return False
+    allowed = field.get("type", ())
+    if kind == allowed or (isinstance(allowed, list) and kind in allowed):
+        return True
+    return kind == "string" and value in field.get("enum", ())
+
+
+@functools.cache
+def _validator(name: str) -> "Validator":
+    return _validator_class()(load(name))
 
 
 def _first_violation(name: str, value: Any) -> str | None:
@@ -47,7 +70,7 @@ def validate_on_another_core() -> None:
     """Importing jsonschema takes as long as all else that a short command does, so overlap them."""
     global _check
     with contextlib.suppress(OSError):
-        _check = Forked(lambda: importlib.import_module("jsonschema"), _first_violation)
+        _check = Forked(_validator_class, _first_violation)
 
 
 def schema_of(kind: Any, *, is_output: bool = False) -> Schema:

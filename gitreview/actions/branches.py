@@ -48,26 +48,36 @@ class ChosenBase(Struct):
 
 def branch_sessions(store: Store) -> list[tuple[Session, bool]]:
     """A session for each branch, with whether it has a review."""
+    targets, bases = all_branches(store.repo), Bases(store.repo)
     keys = {place.key for place in store.logs.all_places()}
-    bases, sessions = Bases(store.repo), []
-    for target in all_branches(store.repo):
+    detached = any(key.startswith("detached-") for key in keys)
+    sessions = []
+    for target in targets:
         address = Address(store.repo.folder, branch=target.name)
         session = Session(store, target, address, bases=bases)
-        sessions.append(
-            (session, not keys.isdisjoint([session.key, binding.bound_key(store.repo, target)]))
-        )
+        has_review = not keys.isdisjoint([session.key, binding.bound_key(store.repo, target)])
+        if not has_review and not detached:
+            session.loaded = store.folded([])
+        sessions.append((session, has_review))
     return sessions
 
 
 def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
     """Those with a worktree or a review, less an idle default branch; or else all of them."""
+    sessions = [
+        session
+        for session, has_review in branch_sessions(store)
+        if everything or session.target.worktree or has_review
+    ]
+    for session in sessions[:_AT_ONCE]:
+        session.diff.start()
     from concurrent.futures import ThreadPoolExecutor
 
+    if sessions:
+        sessions[0].bases.look_ahead([session.target for session in sessions])
     listened_to = presence.listened_to(store.repo)
 
-    def listed(session: Session, has_review: bool) -> Branch | None:
-        if not (everything or session.target.worktree or has_review):
-            return None
+    def listed(session: Session) -> Branch | None:
         branch = summarise(session, session.key in listened_to)
         if everything or branch.problem or session.review.threads:
             return branch
@@ -76,7 +86,7 @@ def list_branches(store: Store, *, everything: bool = False) -> list[Branch]:
         return branch if branch.path or (branch.files and not session.review.is_empty) else None
 
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return list(filter(None, pool.map(lambda each: listed(*each), branch_sessions(store))))
+        return list(filter(None, pool.map(listed, sessions)))
 
 
 def summarise(session: Session, listening: bool) -> Branch:

@@ -298,7 +298,7 @@ def _refuse(problems: list[str]) -> None:
 
 def _shows_uncommitted(session: Session, spans: list[Span]) -> bool:
     head = session.view.head or session.repo.empty_tree
-    if session.diff.tree != head:
+    if session.diff.has_uncommitted():
         return True
     beside = {span.path for span in spans} - session.diff.by_path.keys()
     return len(tree_files(session.repo.git, head, beside)) < len(beside)

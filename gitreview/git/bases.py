@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from gitreview.errors import UnknownBase, nearest, pasteable
 from gitreview.git.checkouts import Target, checkouts, commit_named
-from gitreview.git.history import commits_between
+from gitreview.git.history import commits_between, sole_forks
 from gitreview.git.reflog import CREATED, Move, reflog
 from gitreview.git.repository import HEADS, REMOTES, Repository, short_name
 from gitreview.text import name_text
 
 Basis = Literal["default", "stacked", "set"]
+_FEW_HEADS = 3
 _RENAMED = re.compile(r"Branch: renamed refs/heads/(\S+) to ")
 
 
@@ -30,6 +31,15 @@ class Bases:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._reflogs: dict[str, list[Move]] = {}
+        self._forks: dict[tuple[str, str], str] = {}
+
+    def look_ahead(self, targets: Sequence[Target]) -> None:
+        """Find where many branches fork from the default, with one process and not one each."""
+        heads = {target.head for target in targets if target.head}
+        copies = self._tips(self._copies(self.default_branch)) if self.default_branch else {}
+        for tip in set(copies.values()) if len(heads) > _FEW_HEADS else ():
+            forks = sole_forks(self._repo, tip, heads)
+            self._forks.update({(head, tip): fork for head, fork in forks.items()})
 
     def named(self, target: Target, name: str) -> Base:
         """The base that a person chose. A branch's name stands for its nearest copy."""
@@ -150,15 +160,13 @@ class Bases:
         if target.head is None:
             return first, self._repo.empty_tree
         names = {commit: name for name, commit in reversed(tips.items())}
-        asked = {
-            name: None if commit == target.head else git.start("merge-base", target.head, commit)
-            for commit, name in names.items()
-        }
+        head = target.head
+        known = {tip: head if tip == head else self._forks.get((head, tip)) for tip in names}
+        asked = {tip: git.start("merge-base", head, tip) for tip in names if not known[tip]}
         forks: dict[str, str] = {}
-        for name in filter(asked.__contains__, tips):
-            running = asked[name]
-            if fork := running.output(ok=(0, 1)).decode().strip() if running else target.head:
-                forks.setdefault(fork, name)
+        for tip in tips.values():
+            if fork := known[tip] or asked[tip].output(ok=(0, 1)).decode().strip():
+                forks.setdefault(fork, names[tip])
         if not forks:
             if self._repo.is_shallow:
                 raise self._needs_fetch(f"This shallow clone ends before the fork from {first}.")

@@ -1,5 +1,7 @@
 """The commits of a branch."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from gitreview.git.repository import Repository
@@ -21,3 +23,14 @@ def commits_between(repo: Repository, base: str, head: str) -> list[Commit]:
     listing = decode(git.run("rev-list", "--reverse", "--topo-order", *layout, *span, "--"))
     rows = (row.split("\0", 3) for row in listing.split("\n")[:-1])
     return [Commit(commit, author, int(time or 0), title) for commit, author, time, title in rows]
+
+
+def sole_forks(repo: Repository, tip: str, heads: Collection[str]) -> dict[str, str]:
+    """The merge base with `tip` of each head whose own commits all grew from one commit of it."""
+    asked = ("rev-list", "--parents", "--reverse", "--topo-order", "--stdin")
+    listing = repo.git.start(*asked, stdin="\n".join([*heads, "^" + tip, ""]).encode()).result()
+    forks: dict[str, str | None] = {}
+    for commit, *parents in map(str.split, listing.out.decode().splitlines()):
+        found = {forks.get(parent, parent) for parent in parents}
+        forks[commit] = found.pop() if len(found) == 1 else None
+    return {h: fork for h in heads if listing.code == 0 and (fork := forks.get(h, h))}

@@ -6,11 +6,13 @@ import re
 import shlex
 import signal
 import subprocess
+import sys
 
 import jsonschema
 import pytest
 
 from gitreview import __version__, limits
+from gitreview.schema import violation
 from tests.support.generated import ROOT, generated_files
 from tests.support.repos import ADIFF, Repo, every_byte, wait_for
 
@@ -180,6 +182,19 @@ def test_a_schema_refuses_any_missing_or_mistyped_field(repo):
         del missing["comments"][0][name]
         mistyped["comments"][0][name] = 0.5
         assert not validator.is_valid(missing) and not validator.is_valid(mistyped), name
+        for value in (None, True, 1, "text", "sent", [], {}):
+            mistyped["comments"][0][name] = value
+            ours = violation("envelopes/comment-list", mistyped)
+            assert (ours is None) == validator.is_valid(mistyped), (name, value)
+
+
+def test_an_answer_that_breaks_its_schema_is_not_printed(repo):
+    broken = (
+        "from gitreview import __main__\nfrom gitreview.actions import inbox\n"
+        "inbox.take = lambda *_, **__: inbox.Inbox([], 'many')\n__main__.main()"
+    )
+    done = repo.run(sys.executable, "-c", broken, "comment", "take")
+    assert done.stdout == b"" and "$.others" in json.loads(done.stderr)["error"]["message"]
 
 
 def test_a_closed_stdout_loses_nothing_and_says_nothing(repo):

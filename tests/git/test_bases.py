@@ -114,6 +114,20 @@ def test_a_base_that_was_set_holds_until_it_is_cleared(repo):
     assert repo.adiff("base clear")["base"]["base"] == "feature"
 
 
+def test_a_list_of_many_branches_has_the_base_that_each_has_alone(repo):
+    for name in ("plain", "merged", "orphan", "behind"):
+        repo.git("checkout", "-q", "--orphan" if name == "orphan" else "-b", name, "main")
+        if name != "behind":
+            repo.commit({name: "work\n"}, name)
+        repo.git("checkout", "-q", "main")
+        repo.commit({f"after-{name}": "upstream\n"})
+    repo.git("checkout", "-q", "merged")
+    repo.git("merge", "-q", "main~1")
+    for branch in repo.adiff("branch list --all")["branches"]:
+        name, basis, files = compared(repo, "--branch", branch["branch"])
+        assert (branch["base"], branch["basis"], branch["files"]) == (name, basis, len(files))
+
+
 def test_views(repo):
     first = repo.git("rev-parse", "HEAD")
     repo.commit({"second.py": "2\n"})
