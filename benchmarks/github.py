@@ -10,8 +10,8 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.harness import ADIFF, run, timed
-from gitreview.actions import drafts
 from gitreview.actions.anchoring import Selection
+from gitreview.actions.pull_requests import drafts
 from gitreview.actions.session import Address, open_session
 from tests.fakes.github import FakeGitHub
 from tests.support.repos import numbered

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gitreview.actions.anchoring import Selection, checked_body, make_anchor
-from gitreview.actions.pull_names import is_theirs
+from gitreview.actions.pull_requests.pull_names import is_theirs
 from gitreview.actions.session import Session
 from gitreview.errors import BadOption, UnknownComment, nearest
 from gitreview.review.conversation import (

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from gitreview.actions import pull_names
+from gitreview.actions.pull_requests import pull_names
 from gitreview.actions.views import BRANCH_VIEW, View
 from gitreview.errors import ReviewError
 from gitreview.git.checkouts import Target, detached_name, worktree_git_dir

@@ -9,7 +9,7 @@ from gitreview import limits
 from gitreview.actions import comments, walkthroughs
 from gitreview.actions.anchoring import checked_body
 from gitreview.actions.claims import Claims, NoSuchFile, Unreal
-from gitreview.actions.pull_names import is_theirs
+from gitreview.actions.pull_requests.pull_names import is_theirs
 from gitreview.actions.session import Session
 from gitreview.errors import BadOption, MalformedLayers, TooLarge
 from gitreview.git.diffs import tree_files

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from gitreview.actions import lineage, pull_names
+from gitreview.actions import lineage
 from gitreview.actions.comparison import Comparison
+from gitreview.actions.pull_requests import pull_names
 from gitreview.actions.views import BRANCH_VIEW, View, resolve_view
 from gitreview.errors import (
     BadOption,
@@ -154,7 +155,7 @@ def open_session(address: Address, voice: Voice = "reviewer") -> Session:
 def locate(store: Store, address: Address, voice: Voice = "reviewer") -> Session:
     repo = store.repo
     if address.view and address.view.startswith("pr:"):
-        from gitreview.actions.pulls import open_pull
+        from gitreview.actions.pull_requests.pulls import open_pull
 
         pull, view = open_pull(store, address.view.removeprefix("pr:"))
         return Session(store, pull, address, voice, view=view)

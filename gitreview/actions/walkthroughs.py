@@ -66,7 +66,7 @@ def in_view(session: Session, name: str) -> Session:
     if name == session.view.name:
         return session
     if re.fullmatch("pr:[0-9]{1,9}", name):
-        from gitreview.actions import pulls
+        from gitreview.actions.pull_requests import pulls
 
         snapshot = pulls.cached_snapshot(session, int(name.removeprefix("pr:")))
         if snapshot and pulls.has_commits(session.repo, snapshot):
@@ -106,7 +106,7 @@ def open_view(store: Store, address: Address, voice: Voice) -> Session:
     try:
         return Session(store, opened_checkout(store.repo), address, voice)
     except NoLayers:
-        from gitreview.actions.pulls import cached_targets
+        from gitreview.actions.pull_requests.pulls import cached_targets
 
         for target in cached_targets(store.repo):
             with contextlib.suppress(NoLayers):

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from gitreview import schema
-from gitreview.actions.projects import Desk, Workspace
+from gitreview.actions.agents.projects import Desk, Workspace
 from gitreview.errors import BadOption, ReviewError, Unexpected, as_review_error
 from gitreview.mcp import remedies
 

@@ -10,8 +10,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from gitreview.actions.link import LOOPBACK, bearer_token
-from gitreview.actions.projects import Workspace
+from gitreview.actions.agents.link import LOOPBACK, bearer_token
+from gitreview.actions.agents.projects import Workspace
 from gitreview.mcp import server
 
 

@@ -15,7 +15,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from gitreview import __version__, schema
-from gitreview.actions.projects import Workspace
+from gitreview.actions.agents.projects import Workspace
 from gitreview.errors import nearest
 from gitreview.mcp import catalog, prompts
 from gitreview.mcp.catalog import Tool

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from gitreview.actions import comments, drafts, pulls, remarks
+from gitreview.actions import comments
 from gitreview.actions.anchoring import Selection
-from gitreview.actions.drafts import ListedDraft
-from gitreview.actions.remarks import Remark
+from gitreview.actions.pull_requests import drafts, pulls, remarks
+from gitreview.actions.pull_requests.drafts import ListedDraft
+from gitreview.actions.pull_requests.remarks import Remark
 from gitreview.actions.session import Address, Session
 from gitreview.review.pulls import Post, PullSummary
 from gitreview.tui.snapshot import Entry, PullPage, Target

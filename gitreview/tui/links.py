@@ -13,7 +13,7 @@ from gitreview.tui.watcher import Watcher
 from gitreview.tui.workers import Workers
 
 if TYPE_CHECKING:
-    from gitreview.actions.link import Link, Request
+    from gitreview.actions.agents.link import Link, Request
 
 _LISTENING_CHECK_SECONDS = 3  # an agent that is killed rings no bell
 
@@ -27,7 +27,7 @@ class Links:
 
     def meet_agents(self) -> None:
         """Where that is impossible the viewer still works, and so do the agents' other tools."""
-        from gitreview.actions.link import Link
+        from gitreview.actions.agents.link import Link
 
         with contextlib.suppress(OSError):
             self._link = Link()
@@ -77,7 +77,7 @@ class Links:
 
     def _publish(self) -> None:
         if self._link:
-            from gitreview.actions.viewers import tab_of
+            from gitreview.actions.agents.viewers import tab_of
 
             tabs = self._state.tabs
             shown = [
@@ -86,7 +86,7 @@ class Links:
             self._link.publish(shown, tabs.index(self._state.tab))
 
     def _serve(self, request: "Request") -> None:
-        from gitreview.actions.viewers import Activity, Focus
+        from gitreview.actions.agents.viewers import Activity, Focus
 
         def done(*_: object) -> None:
             self._publish()

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-from gitreview.actions import pull_names, reading, watching
+from gitreview.actions import reading, watching
+from gitreview.actions.pull_requests import pull_names
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
 from gitreview.diff.patch import parse_hunks

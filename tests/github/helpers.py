@@ -1,7 +1,7 @@
 from contextlib import closing
 
-from gitreview.actions import drafts
 from gitreview.actions.anchoring import Selection
+from gitreview.actions.pull_requests import drafts
 from gitreview.actions.session import Address, open_session
 
 PR = ("--review", "pr:1")

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from gitreview.actions import drafts
 from gitreview.actions.anchoring import Selection
+from gitreview.actions.pull_requests import drafts
 from gitreview.errors import UnselectableRange
 from tests.fakes.hosted import CHANGED
 from tests.github.helpers import PR, held, session_in, texts, write_drafts

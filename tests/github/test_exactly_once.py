@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gitreview.actions import dispatch, remarks
+from gitreview.actions.pull_requests import dispatch, remarks
 from gitreview.errors import ForgeUnavailable, NothingDrafted, PartlySent
 from tests.fakes.github import WRITES
 from tests.fakes.hosted import CHANGED

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitreview.actions import dispatch, drafts
+from gitreview.actions.pull_requests import dispatch, drafts
 from gitreview.errors import PullMoved
 from tests.fakes.hosted import API, CHANGED
 from tests.github.helpers import PR, held, posted, session_in, texts, verdicts, write_drafts

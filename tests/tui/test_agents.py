@@ -72,7 +72,7 @@ def test_focus_never_interrupts(viewer, agent, keys, shown, reason):
 
 
 def test_activity_shows_as_text_until_its_time_is_up(viewer, agent):
-    from gitreview.actions import viewers
+    from gitreview.actions.agents import viewers
 
     agent.report_activity(focus="Fixing \x1b[2J it", file="app.py")
     viewer.see("Fixing ␛[2J it · app.py")

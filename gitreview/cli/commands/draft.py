@@ -1,9 +1,10 @@
 from typing import Any, get_args
 
-from gitreview.actions import dispatch, drafts, listing
-from gitreview.actions.dispatch import Preview, Receipt
-from gitreview.actions.drafts import ListedDraft
+from gitreview.actions import listing
 from gitreview.actions.listing import Batch
+from gitreview.actions.pull_requests import dispatch, drafts
+from gitreview.actions.pull_requests.dispatch import Preview, Receipt
+from gitreview.actions.pull_requests.drafts import ListedDraft
 from gitreview.cli.catalog import Call, Option, command
 from gitreview.cli.commands.pr import NUMBER
 from gitreview.cli.options import BODY, ID, SELECTION, selection

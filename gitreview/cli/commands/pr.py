@@ -1,4 +1,4 @@
-from gitreview.actions import pulls
+from gitreview.actions.pull_requests import pulls
 from gitreview.cli.catalog import Call, Option, command
 from gitreview.errors import pasteable
 from gitreview.review.pulls import Pull, PullSummary

@@ -2,9 +2,9 @@ from typing import get_args
 
 from msgspec import Struct
 
-from gitreview.actions import drafts, pulls, remarks
-from gitreview.actions.drafts import ListedDraft
-from gitreview.actions.remarks import Remark, RemarkState
+from gitreview.actions.pull_requests import drafts, pulls, remarks
+from gitreview.actions.pull_requests.drafts import ListedDraft
+from gitreview.actions.pull_requests.remarks import Remark, RemarkState
 from gitreview.cli.catalog import Call, Option, command
 from gitreview.cli.commands.pr import CACHED
 from gitreview.cli.options import BODY, ID

@@ -7,10 +7,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from gitreview import limits
-from gitreview.actions import discussion, feedback, responding
+from gitreview.actions.agents import discussion, feedback, responding
+from gitreview.actions.agents.discussion import Entry, Status
+from gitreview.actions.agents.responding import Proposed, Replied, StoredAs
 from gitreview.actions.anchoring import Selection
-from gitreview.actions.discussion import Entry, Status
-from gitreview.actions.responding import Proposed, Replied, StoredAs
 from gitreview.mcp import paging
 from gitreview.mcp.catalog import Call, Cursor, File, LastLine, Line, ProjectName, ViewName, tool
 from gitreview.review.values import Side

@@ -7,10 +7,12 @@ from typing import Annotated
 from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
-from gitreview.actions import changes, discussion, feedback, pulls, reading, walkthroughs
+from gitreview.actions import changes, reading, walkthroughs
+from gitreview.actions.agents import discussion, feedback
+from gitreview.actions.agents.projects import Project
 from gitreview.actions.changes import ShownFile
 from gitreview.actions.listing import source_of
-from gitreview.actions.projects import Project
+from gitreview.actions.pull_requests import pulls
 from gitreview.diff.files import Status
 from gitreview.errors import FileMoved
 from gitreview.mcp import paging

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from gitreview.actions import focusing
-from gitreview.actions.projects import Desk
-from gitreview.actions.viewers import Viewer
+from gitreview.actions.agents import focusing
+from gitreview.actions.agents.projects import Desk
+from gitreview.actions.agents.viewers import Viewer
 from gitreview.errors import BadOption
 from gitreview.mcp.catalog import (
     A_PATH,

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from gitreview import limits
 from gitreview.actions import comments, layers, publishing, walkthroughs
+from gitreview.actions.agents.projects import Desk, Project
 from gitreview.actions.layers import ShownStop, ShownWalkthrough
-from gitreview.actions.projects import Desk, Project
 from gitreview.actions.publishing import StopRequest
 from gitreview.errors import BadOption, NoLayers, nearest
 from gitreview.mcp import paging

@@ -13,8 +13,8 @@ from gitreview.tui.dialogs import Item, Match, Picker
 from gitreview.tui.state import OVERVIEW, PageKey, Review, State, Tab
 
 if TYPE_CHECKING:
-    from gitreview.actions.link import Request
-    from gitreview.actions.viewers import Focus
+    from gitreview.actions.agents.link import Request
+    from gitreview.actions.agents.viewers import Focus
 
 _MOST_FOLDERS = 200
 

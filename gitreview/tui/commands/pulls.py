@@ -15,7 +15,7 @@ from gitreview.tui.text import markdown
 from gitreview.tui.text.cells import Line, counted, safe, wrap
 
 if TYPE_CHECKING:
-    from gitreview.actions.dispatch import Planned, Preview, Receipt
+    from gitreview.actions.pull_requests.dispatch import Planned, Preview, Receipt
 
 SUMMARY = Target("summary")
 _VERDICTS: dict[Verdict, str] = {
@@ -33,7 +33,7 @@ def list_on_home(state: State, tab: Tab) -> None:
     home.asked_for_pulls = True
 
     def read(fresh: bool) -> list[Entry]:
-        from gitreview.actions import pulls
+        from gitreview.actions.pull_requests import pulls
         from gitreview.tui import github
 
         found = (pulls.list_pulls if fresh else pulls.cached_pulls)(session.store)
@@ -74,7 +74,7 @@ def _ask(state: State, review: Review, *, quietly: bool) -> None:
     review.asked_github, session = True, review.session
 
     def read() -> None:
-        from gitreview.actions import pulls
+        from gitreview.actions.pull_requests import pulls
 
         pulls.show_pull(session, fetch=True)
 
@@ -115,7 +115,7 @@ class _SendDialog:
 
     def open(self) -> None:
         def check(session: Session = self.review.session) -> "Preview":
-            from gitreview.actions import dispatch
+            from gitreview.actions.pull_requests import dispatch
 
             return dispatch.preview(session)
 
@@ -153,7 +153,7 @@ class _SendDialog:
         session = review.session
 
         def send() -> "Receipt":
-            from gitreview.actions import dispatch
+            from gitreview.actions.pull_requests import dispatch
 
             own = session.renewed()  # the viewer goes on reading and writing through the other
             return dispatch.send(own, self.verdict, summary, shown=self.preview)

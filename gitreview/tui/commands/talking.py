@@ -49,7 +49,7 @@ def settle(state: State) -> None:
     if talk is None:
         return
     if talk.kind == "remark":
-        from gitreview.actions import remarks
+        from gitreview.actions.pull_requests import remarks
 
         hide, show = partial(remarks.dismiss, id=talk.id), partial(remarks.restore, id=talk.id)
         if talk.state == "dismissed":
@@ -93,7 +93,7 @@ def remove(state: State) -> None:
     if talk and talk.kind == "unsent":
         composing.discard(state, talk)
     elif talk and talk.kind == "draft":
-        from gitreview.actions import drafts
+        from gitreview.actions.pull_requests import drafts
 
         drop, restore = partial(drafts.drop, id=talk.id), partial(drafts.restore, id=talk.id)
         _do(state, drop, "Dropped.", restore, "It is back.")
