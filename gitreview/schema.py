@@ -25,7 +25,7 @@ def load(name: str) -> Schema:
 
 @functools.cache
 def _validator_class() -> "type[Validator]":
-    """Draft 2020-12, less the descent into each plain field, which is most of a long list's cost."""
+    """Draft 2020-12, less the descent into each plain field: most of a long list's cost."""
     from jsonschema import Draft202012Validator, validators
 
     def properties(validator: Any, fields: Schema, instance: Any, _: Schema) -> Iterator[Any]:

@@ -94,11 +94,6 @@ def shown(session: Session, id: str) -> ListedDraft:
     return listed(session, [find(session, id)])[0]
 
 
-def is_draft(session: Session, id: str) -> bool:
-    """Whether the id names a draft, held or not, for a caller that takes comments' ids too."""
-    return bool(comments.ids_starting(id, fold_drafts(session.review.events)))
-
-
 def find(session: Session, prefix: str, review: Review | None = None) -> Draft:
     """A draft that has not been sent. It may have been dropped."""
     drafts = fold_drafts((review or session.review).events)

@@ -57,12 +57,6 @@ def cached(session: Session) -> list[Remark] | None:
     return _listed(session, snapshot, snapshot.threads) if snapshot else None
 
 
-def is_remark(session: Session, id: str) -> bool:
-    """For a caller that takes comments' ids too."""
-    snapshot = pull_names.cached_snapshot(session)
-    return bool(snapshot and comments.ids_starting(id, _by_id(snapshot)))
-
-
 def accept(session: Session, id: str, body: str | None = None) -> Remark:
     """Hand it to my agent as a comment of mine, in its own words or in `body`."""
     session.require_reviewer("hand a remark to the agent")
