@@ -2,17 +2,21 @@
 
 A diff pairs any equal lines, such as the `}` of a deleted function with that of a new one. Here a
 line is followed only on evidence: it is in a landmark, or in unchanged text between two, or its
-block is followed and there is no doubt which line of that block it is.
+block is followed and there is no doubt which line of that block it is. Even then it is not
+followed out of its record alone.
 """
 
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
+from gitreview.diff.hops import Hops
 from gitreview.diff.landmarks import Gap, Landmarks
 from gitreview.diff.outline import TOP, Outline
+from gitreview.diff.records import is_code
 
 _DEEPEST = 60
+_MARGIN = 4  # lines of a landmark on either side, which vouch for a line in whatever record
 _SMALL_GAP = 6
 _SHORT = 6  # characters below which a line is unique only by chance
 _LONGEST_REWRITE = 1000
@@ -34,6 +38,7 @@ class LineMap:
     ) -> None:
         self.old, self.new, self._same_file = old, new, is_evidence is None
         self.landmarks = Landmarks(old, new, is_evidence)
+        self.hops = Hops(old, new)
         self._held_before = held_before or Counter()
         self._lines: dict[int, int | None] = {}
         self._blocks: dict[int, int | None] = {TOP: TOP if self._same_file else None}
@@ -41,13 +46,29 @@ class LineMap:
 
     def follow(self, i: int) -> int | None:
         """The same line in the new content, or None if it is edited, gone or in doubt."""
-        j = self.landmarks.place(i)
-        return self._once(self._lines, self._follow_in_gap, i) if j is None else j
+        j = self.deep_in_landmark(i, 1)
+        return self._once(self._lines, self._follow_in_record, i) if j is None else j
+
+    def deep_in_landmark(self, first: int, count: int) -> int | None:
+        """Where some old lines start now, if one landmark holds them and enough neighbours."""
+        old, place, after = self.old, self.landmarks.place, first + count
+        j = place(first, count)
+        if j is None or place(max(TOP, first - _MARGIN), count + 2 * _MARGIN) is not None:
+            return j
+        # Code needs less: three statements of one block that are still together.
+        if count < 3 or not is_code(old, old.parent(first)) or old.leads(first):
+            return None
+        depth = old.depth(first)
+        return (
+            j if all(old.lines[n] and old.depth(n) >= depth for n in range(first, after)) else None
+        )
 
     def rewritten(self, lost: range) -> tuple[list[int], list[int]]:
         """The stretch of old lines around some that are not followed, and what is there now."""
         gap, strays = self.landmarks.gap(lost.start), self.landmarks.strays
         first, after = lost.start, lost.stop
+        if self.landmarks.within(first, after):
+            return [], []
         while first - 1 > gap.top and not self._holds(first - 1, gap):
             first -= 1
             if lost.start - first > _LONGEST_REWRITE:
@@ -92,6 +113,11 @@ class LineMap:
     @cached_property
     def _stray_places(self) -> frozenset[int]:
         return frozenset(self.landmarks.strays.values())
+
+    def _follow_in_record(self, i: int) -> int | None:
+        if (j := self.landmarks.place(i)) is None:
+            j = self._follow_in_gap(i)
+        return None if j is None or self.hops.is_hop(i, j) else j
 
     def _follow_in_gap(self, i: int) -> int | None:
         old, gap = self.old, self.landmarks.gap(i)

@@ -12,7 +12,7 @@ from gitreview.text import split_lines
 TOP = -1  # the block that holds the whole file
 
 _CLOSERS = (b"}", b")", b"]", b"</", b"*/")
-_CLOSING_WORDS = frozenset((b"{", b"end", b"fi", b"done", b"esac"))
+_CLOSING_WORDS = frozenset((b"end", b"fi", b"done", b"esac"))
 _PREFIXES = (b"@", b"#[", b"/*")
 _NAME = rb"(?!(?:if|elif|else|for|while|with|try|except|switch|case|return|func)\b)\w[^(={:]*+"
 _DEFINITION = rb"""(%s|func (?:\(.*?\) )?\w+)(\(\s*["'`][^"'`]*|(?=[(={:]))""" % _NAME
@@ -41,11 +41,19 @@ class Outline:
         return Counter(self.lines)
 
     def closes(self, at: int) -> bool:
-        return self.lines[at].startswith(_CLOSERS) or self.lines[at] in _CLOSING_WORDS
+        line = self.lines[at]
+        return line.startswith(_CLOSERS) or line in _CLOSING_WORDS or self._is_brace(at)
+
+    def decorates(self, at: int) -> bool:
+        return self.lines[at].startswith((b"@", b"#["))
 
     def leads(self, at: int) -> bool:
         """Whether a line belongs to the next, as a decorator does."""
         return self.lines[at].startswith(_PREFIXES) and at + 1 < len(self.lines)
+
+    def has_body(self, at: int) -> bool:
+        below = next((n for n in range(at + 1, len(self.lines))[:9] if self.lines[n]), at)
+        return self.depth(below) > self.depth(at) or (below > at and self._is_brace(below))
 
     def parent(self, at: int) -> int:
         """The block that this line is in, or that it closes."""
@@ -121,14 +129,18 @@ class Outline:
     def depth(self, at: int) -> int:
         return len(self.raw[at]) - len(self.raw[at].lstrip())
 
+    def _is_brace(self, at: int) -> bool:
+        """A `{` for the line before it, unlike one that starts an item of a list."""
+        return (
+            self.lines[at] == b"{"
+            and at > 0
+            and not self.lines[at - 1].endswith((b",", b"[", b"(", b"}"))
+        )
+
     def _opens(self, at: int) -> bool:
         """Whether a line can start a block that the very next line closes, or gives a brace."""
         line = self.lines[at]
-        return (
-            line.endswith((b"{", b"(", b"["))
-            or line.startswith(b"/*")
-            or self.lines[at + 1] == b"{"
-        )
+        return line.endswith((b"{", b"(", b"[")) or line.startswith(b"/*") or self._is_brace(at + 1)
 
     def _find_parent(self, at: int) -> int:
         lines, raw = self.lines, self.raw
@@ -140,7 +152,7 @@ class Outline:
                 above -= 1
             elif raw[above][:depth].isspace():
                 above = known.get(above, above - 1)
-            elif line.startswith(b")") or line == b"{":
+            elif line.startswith(b")") or self._is_brace(above):
                 # The end of a long signature, or a brace on its own line, names no block.
                 above, depth = above - 1, self.depth(above) + 1
             elif above < at - 1 or self.depth(above) < self.depth(at) or self._opens(above):

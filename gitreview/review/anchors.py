@@ -85,7 +85,38 @@ class HashedFile:
         if span is None or span.end > len(self._outline.lines):
             return None
         # Equal lines in a definition of another name may be a copy.
-        return span if span.edited or _scope(self._outline, span.start) == scope else None
+        if span.edited:
+            return span
+        is_home = _scope(self._outline, span.start) == scope
+        return span if is_home and self._is_in_its_record(span, before, selected, after) else None
+
+    def _is_in_its_record(self, span: Span, before: str, selected: str, after: str) -> bool:
+        """Whether the record's title is a known neighbour, or is too far off and others are."""
+        from gitreview.diff.records import Records
+
+        outline, at = self._outline, span.start - 1
+        reach = range(at - len(before), span.end + len(after))
+        known = set(before + selected + after)
+
+        def is_known(line: int) -> bool:
+            return self._hashes[line + 1] in known
+
+        for record in Records(outline, lambda line: outline.counts[line] > 1).around(at):
+            is_unique = outline.counts[outline.lines[record.title]] == 1
+            if is_known(record.title) and is_unique:
+                return True
+            if record.kind == "block" and outline.name(record.title):
+                continue  # the scope's hash has vouched for it
+            if record.title in reach and not is_known(record.title):
+                return False
+            others = (*range(reach.start, at), *range(span.end, reach.stop))
+            if record.title not in reach and not any(
+                is_known(n) and outline.counts[outline.lines[n]] == 1 and not outline.closes(n)
+                for n in others
+                if n in record.lines and outline.lines[n]
+            ):
+                return False
+        return True
 
 
 def _find(

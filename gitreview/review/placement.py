@@ -22,7 +22,7 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
     selected = range(start - 1, end)
     if end > len(old):
         return None
-    if (j := lines.landmarks.place(start - 1, len(selected))) is not None:
+    if (j := lines.deep_in_landmark(start - 1, len(selected))) is not None:
         return Span(j + 1, j + len(selected), edited=False)
     followed = {i: j for i in selected if (j := lines.follow(i)) is not None}
     shifts = {j - i for i, j in followed.items() if old[i]} or {j - i for i, j in followed.items()}
@@ -101,9 +101,23 @@ def _main_cluster(places: list[int], selected: int) -> tuple[int, int]:
 
 def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
     """The new lines that stand where some lost ones stood, and whether they resemble them."""
+    old = lines.old.lines
+    wanted = [i for i in lost if old[i]]
+    if len(wanted) <= _NEAR:
+        successors = [j for i in wanted if (j := lines.hops.successor(i)) is not None]
+        if successors and len(successors) == len(wanted):
+            return successors, True
+    found, is_alike = _rewrite(lines, lost, wanted)
+    if not found and len(lost) == 1 and (j := lines.hops.between_neighbours(lost[0])) is not None:
+        found = lines.in_same_block(lost[0], [j]) if wanted else []
+    if len(wanted) == 1:
+        found = lines.hops.in_same_record(wanted[0], found)
+    return found, is_alike and bool(found)
+
+
+def _rewrite(lines: LineMap, lost: range, wanted: list[int]) -> tuple[list[int], bool]:
     old, new = lines.old.lines, lines.new.lines
     olds, news = lines.rewritten(lost)
-    wanted = [i for i in lost if old[i]]
     olds, news = [i for i in olds if old[i]], [j for j in news if new[j]]
     if not wanted or not news:
         return [], False

@@ -107,6 +107,13 @@ class Program:
                 body[at] = Node("with (lock)", [body[at]])
 
 
+def edited_program(chance, style):
+    program = Program(chance, style)
+    before = program.lines()
+    program.edit()
+    return before, program.lines()
+
+
 def walk(node):
     yield node
     for child in node.children or ():

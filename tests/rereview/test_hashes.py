@@ -6,7 +6,8 @@ import pytest
 
 from gitreview.diff.outline import Outline
 from gitreview.review.anchors import HashedFile, Span, fingerprint
-from tests.rereview.programs import Program, content
+from tests.rereview.programs import content, edited_program
+from tests.rereview.settings import STYLES, edited_records
 from tests.support.repos import numbered
 
 FILE = numbered(30).encode()
@@ -68,13 +69,12 @@ def test_hashes_of_another_form_find_nothing(hashes):
     assert HashedFile(Outline(FILE)).find(hashes, 1) is None
 
 
-def test_seeded_edits_leave_no_line_on_a_look_alike():
+@pytest.mark.parametrize(("style", "least"), [("braces", 2000), *((s, 300) for s in STYLES)])
+def test_seeded_edits_leave_no_line_on_a_look_alike(style, least):
+    make = edited_records if style in STYLES else edited_program
     placed, wrong = 0, []
     for seed in range(150):
-        program = Program(random.Random(seed), "braces")
-        before = program.lines()
-        program.edit()
-        after = program.lines()
+        before, after = make(random.Random(seed), style)
         old, new = content(before), HashedFile(Outline(content(after)))
         for number, (identity, text) in enumerate(before, 1):
             span = new.find(fingerprint(old, number, number), 1)
@@ -83,4 +83,4 @@ def test_seeded_edits_leave_no_line_on_a_look_alike():
                 if after[span.start - 1][0] != identity:
                     wrong.append((seed, number))
     assert wrong == []
-    assert placed > 2000
+    assert placed > least

@@ -7,16 +7,10 @@ import pytest
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.review.placement import place_lines
-from tests.rereview.programs import Program, content
+from tests.rereview.programs import content, edited_program
+from tests.rereview.settings import STYLES, edited_records
 
 ROUNDS = 400
-
-
-def edited_program(chance, style):
-    program = Program(chance, style)
-    before = program.lines()
-    program.edit()
-    return before, program.lines()
 
 
 def edited_list(chance, _):
@@ -51,7 +45,12 @@ def outcomes(make, style, seeds):
 
 @pytest.mark.parametrize(
     ("make", "style", "least"),
-    [(edited_program, "braces", 0.9), (edited_program, "indents", 0.9), (edited_list, None, 0.7)],
+    [
+        (edited_program, "braces", 0.9),
+        (edited_program, "indents", 0.9),
+        (edited_list, None, 0.7),
+        *((edited_records, style, 0.7) for style in STYLES),
+    ],
 )
 def test_no_line_is_placed_on_a_look_alike(make, style, least):
     found = list(outcomes(make, style, range(ROUNDS)))
