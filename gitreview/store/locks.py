@@ -40,10 +40,8 @@ def exclusive(repo: Repository, name: str, seconds: float = PATIENCE_SECONDS) ->
             time.sleep(0.002)
         cut_short = os.fstat(descriptor).st_size > 0
         os.ftruncate(descriptor, 1)
-        try:
-            yield cut_short
-        finally:
-            os.ftruncate(descriptor, 0)
+        yield cut_short
+        os.ftruncate(descriptor, 0)  # not after a failure, which may leave as much as a kill does
     finally:
         os.close(descriptor)
 
