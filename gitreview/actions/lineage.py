@@ -11,6 +11,7 @@ from gitreview.git.repository import HEADS
 from gitreview.review.branch import Archive, Bound, Named
 from gitreview.review.events import Said
 from gitreview.review.fold import NEVER_ARCHIVED, Review
+from gitreview.review.marks import Mark
 from gitreview.store import binding, unsent
 from gitreview.store.layout import fetched_places, own_places, review_key
 from gitreview.store.store import Loaded, Store, Writing, new_id
@@ -167,6 +168,9 @@ def _name_is_reused(session: "Session", review: Review) -> bool:
         return False
     if review.is_empty or review.last(Bound) is None:
         return False
+    repo.read_config_again()  # the first write may have come since it was read
+    if binding.bound_key(repo, target):
+        return False
     made = next((move.message for move in reflog(repo, HEADS + target.name)), None)
     if made is None or made.startswith("fetch") or made.endswith("/" + target.name):
         return False  # checked out again from its remote copy, for all that can be told
@@ -193,4 +197,5 @@ def _is_tied_to(session: "Session", review: Review) -> bool | None:
     view = View(BRANCH_VIEW, target.head, target.worktree, base)
     changes = Session(session.store, target, session.address, view=view).diff.files_uncounted()
     commented = {(t.anchor.path, t.anchor.blob) for t in review.threads if t.anchor}
+    commented |= {(mark.path, mark.blob or "") for mark in review.of(Mark)}
     return any((change.path, change.blob) in commented for change in changes)

@@ -1,9 +1,12 @@
 """A review stays with its branch, in every kind of repository."""
 
+import contextlib
 import shutil
 
 import pytest
 
+from gitreview.actions import comments
+from gitreview.actions.session import Address, open_session
 from tests.support.repos import ADIFF, Repo, every_byte, wait_for
 
 
@@ -223,3 +226,11 @@ def test_reviews_follow_any_run_of_renames(repo, steps, expected):
             expected = {**expected, written_to: [*expected[written_to], "More"]}
         assert {name: bodies(repo, "--branch", name) for name in expected} == expected
     assert len(repo.git("for-each-ref", "refs/notes").splitlines()) == len(expected)
+
+
+def test_a_writer_that_started_before_the_first_write_archives_nothing(repo):
+    repo.git("checkout", "-qb", "fresh", "main")
+    with contextlib.closing(open_session(Address(repo=str(repo.path)))) as early:
+        repo.comment("First")
+        comments.send(early, "Second")
+    assert bodies(repo) == ["First", "Second"]

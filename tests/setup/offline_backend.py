@@ -15,7 +15,7 @@ def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
     name = "gitreview-1-py3-none-any.whl"
     with zipfile.ZipFile(Path(wheel_directory, name), "w") as wheel:
         for folder in ("gitreview", "schemas", "hooks", "skills"):
-            for path in Path(folder).rglob("*.*"):
+            for path in Path(folder).rglob("*"):
                 wheel.write(path, path if folder == "gitreview" else "gitreview/bundled" / path)
         for file, text in FILES.items():
             wheel.writestr(INFO + file, text)
