@@ -23,6 +23,7 @@ SIZES = {
     "crowded": (PIP, 30, 500, 1),
     "tenfold": (PIP, 300, 500, 100),
     "large": (BIG, 1000, 50, 1),
+    "large-committed": (BIG, 1000, 50, 1),
 }
 _REVIEW_REFS = ("refs/notes", "refs/adiff", "refs/adiff-remotes")
 _LONGEST_CHANGE = 260  # lines; it brings the large branch to about 50,000
@@ -88,6 +89,8 @@ class Fixtures:
             _commit(folder / branch, {name: new[name] for name in names if name not in loose})
             _write(folder / branch, {name: new[name] for name in loose})
         _discuss(folder / "work", thread_count, rng)
+        if folder.name.endswith("committed"):
+            _commit(folder / "work", {})
         run("git", "gc", "-q", cwd=main)
         for worktree in folder.iterdir():
             run("git", "status", cwd=worktree)

@@ -22,7 +22,7 @@ def clone_with(folder, review_count):
 
     git("remote", "add", "origin", remote)
     git("commit", "--allow-empty", "-m", "Start")
-    names = [f"work-{number}" for number in range(review_count)]
+    names = [f"work-{number}" for number in range(REVIEWS)]
     git(
         "update-ref",
         "--stdin",
@@ -32,7 +32,7 @@ def clone_with(folder, review_count):
     git("checkout", "work-0")
     (clone / "file").write_text("line\n")
     session = open_session(Address(repo=str(clone)))
-    for name in names:
+    for name in names[:review_count]:
         comments.send(session.renewed(Address(branch=name)), "Why?")
     session.close()
     run(ADIFF, "share", "push", "--all", cwd=clone)

@@ -43,6 +43,7 @@ def first_frame(fixture, cached):
     started = time.perf_counter()
     with opened(fixture) as viewer:
         seconds = until_painted(viewer, started)
+        rest(viewer, 0.8)  # as a reader would, which lets it finish counting
         viewer.press("Q")
         viewer.finish()
     return seconds
@@ -118,7 +119,7 @@ def news(bench, size):
 
 def measure(bench):
     run(ADIFF, "config", "set", "--name", "mcpPort", "--value", "0")
-    for size, target in (("small", 0.9), ("large", 1.5)):
+    for size, target in (("small", 0.9), ("large", 1.5), ("large-committed", 1.5)):
         for cached in (True, False):
             name = f"viewer, first frame, {size}, {'opened again' if cached else 'with no cache'}"
             if bench.wants(name):

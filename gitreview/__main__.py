@@ -12,6 +12,25 @@ def main() -> None:
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that we tidy up
     arguments = sys.argv[1:]
+    code = (
+        _run_command(arguments) if arguments or "_ADIFF_COMPLETE" in os.environ else _open_viewer()
+    )
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)
+
+
+def _open_viewer() -> int:
+    """With nothing to parse, the first frame need not wait for click."""
+    from gitreview.actions.session import Address
+    from gitreview.cli.exits import guarded
+    from gitreview.tui.app import run
+
+    return guarded(lambda: run(Address()))
+
+
+def _run_command(arguments: list[str]) -> int:
     if _answers_in_json(arguments):
         import click  # noqa: F401  (first, since jsonschema needs much of what it loads)
 
@@ -20,11 +39,7 @@ def main() -> None:
         validate_on_another_core()
     from gitreview.cli.main import run
 
-    code = run(arguments)
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with contextlib.suppress(OSError, ValueError):
-            stream.flush()
-    os._exit(code)
+    return run(arguments)
 
 
 def _answers_in_json(arguments: list[str]) -> bool:

@@ -72,8 +72,8 @@ class Comparison:
         _ = self._snapshot
 
     def has_uncommitted(self) -> bool:
-        with self._new_side() as (git, new):
-            return bool(diffs.changed_files(git, self._committed, new, counted=False))
+        self.start()
+        return bool(worktree.uncommitted(self._status) if self._status else self._view.tree)
 
     @cached_property
     def state(self) -> str | None:

@@ -1,38 +1,29 @@
-"""Running one command, and turning whatever happens into an envelope and an exit code."""
+"""Running one command."""
 
 import contextlib
-import os
 import sys
-from typing import IO, Any
+from typing import Any
 
 import click
 
 from gitreview.actions.session import Address
 from gitreview.cli import envelope, parsing
 from gitreview.cli.catalog import Call, Command
-from gitreview.errors import as_review_error
-
-_INTERRUPTED = 130
+from gitreview.cli.exits import guarded, print_line
 
 
 def run(arguments: list[str]) -> int:
-    try:
-        code = parsing.root(_answer).main(arguments, "adiff", standalone_mode=False)
-    except (click.Abort, KeyboardInterrupt):
-        return _INTERRUPTED
-    except Exception as raised:
-        if os.environ.get("ADIFF_DEBUG"):
-            import traceback
+    return guarded(lambda: _parse_and_run(arguments))
 
-            traceback.print_exc()
-        error = (
-            parsing.usage_error(raised)
-            if isinstance(raised, click.UsageError)
-            else as_review_error(raised)
-        )
-        _print(sys.stderr, envelope.failure(error))
-        return error.exit_code
-    return code or 0
+
+def _parse_and_run(arguments: list[str]) -> int | None:
+    try:
+        code: int | None = parsing.root(_answer).main(arguments, "adiff", standalone_mode=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.UsageError as error:
+        raise parsing.usage_error(error) from error
+    return code
 
 
 def _answer(command: Command, values: dict[str, Any]) -> None:
@@ -43,14 +34,4 @@ def _answer(command: Command, values: dict[str, Any]) -> None:
     with contextlib.closing(Call(address, common.get("as") or command.voice)) as call:
         payload = command.run(call, **values)
         if payload is not None:
-            _print(sys.stdout, envelope.success(command, payload, fields))
-
-
-def _print(stream: IO[str] | None, line: bytes) -> None:
-    """A reader that has gone away does not make a failure of what has been done."""
-    if stream is not None:
-        with (
-            contextlib.suppress(BrokenPipeError),
-            open(stream.fileno(), "wb", closefd=False) as out,
-        ):
-            out.write(line)
+            print_line(sys.stdout, envelope.success(command, payload, fields))

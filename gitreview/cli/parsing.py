@@ -63,9 +63,7 @@ class _Noun(click.Group):
                 _needs_verb(self._noun)
             if args[0] != "--version":
                 args = ["review", "open", *args]
-        return super().parse_args(
-            ctx, args or ([] if self._noun or ctx.resilient_parsing else ["review", "open"])
-        )
+        return super().parse_args(ctx, args)
 
 
 def root(runner: Runner) -> click.Command:
