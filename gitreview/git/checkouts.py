@@ -100,7 +100,8 @@ def commit_named(repo: Repository, target: Target, revision: str) -> str | None:
 
 def _head_ref(repo: Repository, git_dir: str) -> str | None:
     if repo.uses_reftable:
-        return name_text(repo.git.run("symbolic-ref", "-q", "HEAD", ok=(0, 1)).rstrip()) or None
+        asked = ("--git-dir", git_dir, "symbolic-ref", "-q", "HEAD")
+        return name_text(repo.git.run(*asked, ok=(0, 1)).rstrip()) or None
     head = Path(git_dir, "HEAD").read_bytes().rstrip()
     return name_text(head[5:]) if head.startswith(b"ref: ") else None
 
@@ -108,7 +109,8 @@ def _head_ref(repo: Repository, git_dir: str) -> str | None:
 def _target(
     repo: Repository, folder: str | None, git_dir: str, ref: str | None, head: str | None
 ) -> Target:
-    if ref := ref or branch_being_rebased(git_dir):
+    # HEAD is read again, for a rebase that has ended since it was found detached.
+    if ref := ref or branch_being_rebased(git_dir) or _head_ref(repo, git_dir):
         return Target(ref.removeprefix(HEADS), head, folder, ref)
     return Target(detached_name(repo, git_dir), head, folder)
 

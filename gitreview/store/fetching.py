@@ -76,8 +76,8 @@ def _wait_for_locks(store: Store, remote: str) -> None:
     """Another fetch is at work, or one was killed."""
     time.sleep(0.05)
     fetched = Path(store.repo.common_dir, Place("", "notes", remote).ref).parent
-    for lock in fetched.glob("*/*.lock"):
-        locks.wait_or_clear(store.repo, str(lock))
+    for lock in locks.found_under(fetched, "*/*.lock"):
+        locks.wait_or_clear(store.repo, lock)
 
 
 def _absorb(store: Store, link: Link, keys: Collection[str] | None) -> Counter[str]:

@@ -57,8 +57,15 @@ def _try_lock(descriptor: int) -> bool:
 def clear_half_written_objects(repo: Repository) -> None:
     """Only dulwich names such files `.lock`, and our writers take turns."""
     for git_dir in (repo.common_dir, repo.private_dir):
-        for leftover in Path(git_dir, "objects").glob("??/*.lock"):
-            leftover.unlink(missing_ok=True)
+        for leftover in found_under(git_dir, "objects/??/*.lock"):
+            Path(leftover).unlink(missing_ok=True)
+
+
+def found_under(folder: str | Path, pattern: str) -> list[str]:
+    """Unlike `Path.glob`, it does not fail when `git gc` removes a folder meanwhile."""
+    import glob
+
+    return [os.path.join(folder, name) for name in glob.glob(pattern, root_dir=folder)]
 
 
 def wait_or_clear(repo: Repository, lock: str) -> None:

@@ -187,7 +187,10 @@ class Writer:
             folders = {"pack"}
         else:
             for each in pending:
-                self._objects.add_object(each)
+                try:
+                    self._objects.add_object(each)
+                except FileNotFoundError:  # `git gc` removed its folder, which was still empty
+                    self._objects.add_object(each)
             self._written += pending
             folders = {"", *(each.get_id(self._format)[:2].decode() for each in pending)}
         for folder in folders:

@@ -1,6 +1,7 @@
 """A review stays with its branch, in every kind of repository."""
 
 import contextlib
+import os
 import shutil
 
 import pytest
@@ -234,3 +235,17 @@ def test_a_writer_that_started_before_the_first_write_archives_nothing(repo):
         repo.comment("First")
         comments.send(early, "Second")
     assert bodies(repo) == ["First", "Second"]
+
+
+def test_a_rebase_that_ends_while_head_is_being_read_is_no_detached_head(tmp_path, repo):
+    repo.comment("On the branch")
+    repo.git("checkout", "-q", "--detach")
+    ending = tmp_path / "bin/git"  # what the end of a rebase does, just after HEAD was first read
+    ending.parent.mkdir()
+    ending.write_text(
+        f'#!/bin/sh\ncase "$*" in *cat-file*) {shutil.which("git")} checkout -q feature;; esac\n'
+        f'exec {shutil.which("git")} "$@"\n'
+    )
+    ending.chmod(0o755)
+    taken = repo.adiff("comment take", env={"PATH": f"{ending.parent}:{os.environ['PATH']}"})
+    assert [comment["body"] for comment in taken["comments"]] == ["On the branch"]
