@@ -7,7 +7,7 @@ that is solved a window at a time.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
 
 Run = tuple[int, int, int]  # equal lines: index in the old, index in the new, how many
@@ -34,6 +34,8 @@ def equal_runs(old: Lines, new: Lines, rounds: int = _ROUNDS) -> list[Run]:
 
 def certain_pairs(old: Lines, new: Lines) -> dict[int, int]:
     """The kept lines that every shortest diff pairs in the same way."""
+    if set(old).isdisjoint(new):
+        return {}
     if len(old) * len(new) <= _WINDOW**2:
         # The two extreme alignments enclose all the others.
         one = _common_subsequence(old, new)
@@ -59,10 +61,13 @@ def run_length(old: Sequence[object], i: int, new: Sequence[object], j: int, mos
 
 
 def unique_runs(
-    old: Sequence[Key], new: Sequence[Key], old_counts: Counter[Key], new_counts: Counter[Key]
+    old: Sequence[Key],
+    new: Sequence[Key],
+    old_counts: Counter[Key],
+    new_counts: Counter[Key],
+    places: Mapping[Key, int],
 ) -> list[Run]:
     """Runs that begin with a line found once in each file, in old order. They may cross."""
-    places = dict(zip(new, range(len(new)), strict=True))
     runs, i, end = [], 0, len(old)
     while i < end:
         line, size = old[i], 1
@@ -116,7 +121,8 @@ def _cuts(old: Lines, new: Lines) -> list[Run]:
     olds: Sequence[Hashable] = old
     news: Sequence[Hashable] = new
     for width in (1, 4, 16, 64):
-        runs = longest_chain(unique_runs(olds, news, Counter(olds), Counter(news)))
+        places = dict(zip(news, range(len(news)), strict=True))
+        runs = longest_chain(unique_runs(olds, news, Counter(olds), Counter(news), places))
         if runs or max(len(old), len(new)) <= _WINDOW or width == 64:
             break
         olds, news = _grouped(olds, width), _grouped(news, width)

@@ -3,10 +3,10 @@
 Equal text in a sibling record is another line, even where each content has that text only once.
 """
 
-from functools import cache, cached_property
+from functools import cache
 
 from gitreview.diff.outline import TOP, Outline
-from gitreview.diff.records import CONTROL, NEAR, REACH, Record, Records, is_code, key
+from gitreview.diff.records import CONTROL, NEAR, REACH, Record, Records, is_code, key, setting
 
 
 class Hops:
@@ -28,10 +28,9 @@ class Hops:
                 return False
         if not (old.decorates(i) or self._olds.is_nameless(i)) and self._stays_in_code(i, j):
             return self._was_replaced(i, j)
-        olds, news = self._olds.around(i), self._news.around(j)
-        for record in olds:
-            if not any(self._is_same(record, other) for other in news):
-                return not self._may_leave(i, j, record, olds, news)
+        for record in self._olds.outward(i):
+            if not any(self._is_same(record, other) for other in self._news.outward(j)):
+                return not self._may_leave(i, j, record)
             is_sure = record.kind != "unnamed" and self._place(record.title) is not None
             if is_sure or record.kind == "decorated":
                 break
@@ -40,20 +39,16 @@ class Hops:
     def successor(self, i: int) -> int | None:
         """The line that now sets the same key, to something else, in the same record."""
         old, new = self._old, self._new
-        if is_code(old, old.parent(i)) or not (own := key(old.lines[i])):
+        if not (own := key(old.lines[i])) or is_code(old, old.parent(i)):
             return None
         olds = self._olds.around(i)
         for record in olds:
             if (title := self._place(record.title)) is not None:
                 near = range(max(0, title - REACH), min(title + REACH, len(new.lines)))
-                found = [
-                    j
-                    for j in near
-                    if own in new.lines[j] and key(new.lines[j]) == own and self._has(j, olds)
-                ]
-                twins = [n for n in olds[0].lines[:REACH] if key(old.lines[n]) == own]
-                is_sure = len(found) == len(twins) == 1 and new.lines[found[0]] != old.lines[i]
-                return found[0] if is_sure else None
+                found = [j for j in setting(new, own, near) if self._has(j, olds)]
+                if len(found) != 1 or new.lines[found[0]] == old.lines[i]:
+                    return None
+                return found[0] if len(setting(old, own, olds[0].lines[:REACH])) == 1 else None
         return None
 
     def in_same_record(self, i: int, news: list[int]) -> list[int]:
@@ -87,21 +82,20 @@ class Hops:
     def _stays_in_code(self, i: int, j: int) -> bool:
         """The usual case, which needs no look at the records: it is under the same definition."""
         old, new = self._old, self._new
-        for block, new_block in zip(old.ancestors(i), new.ancestors(j), strict=False):
-            head = old.lines[block]
-            if head != new.lines[new_block]:
+        while (i := old.parent(i)) != TOP and (j := new.parent(j)) != TOP:
+            head = old.lines[i]
+            if head != new.lines[j]:
                 break
             if not self._repeats(head):
-                return is_code(old, block)
+                return is_code(old, i)
             if not CONTROL.match(head):
                 break
         return False
 
-    def _may_leave(
-        self, i: int, j: int, record: Record, olds: list[Record], news: list[Record]
-    ) -> bool:
+    def _may_leave(self, i: int, j: int, record: Record) -> bool:
         """Whether a line can be in no record of this title now, and still be the same line."""
         old, new, title = self._old, self._new, self._old.lines[record.title]
+        olds, news = self._olds.around(i), self._news.around(j)
         company = self._company(i, j, record, news)
         entered = [new.lines[n.title] for n in news if not any(self._is_same(r, n) for r in olds)]
         members = (old.lines[n] for n in record.lines[:REACH])
@@ -120,10 +114,11 @@ class Hops:
     def _was_replaced(self, i: int, j: int) -> bool:
         """Its neighbours stayed, with another line between them or with the text in a new block."""
         old, new = self._old, self._new
-        beside = (n for n in (i - 1, i + 1) if 0 <= n < len(old.lines))
-        if any(self._place(n) == n + j - i for n in beside) or old.has_body(i):
-            return False
         if i and j and old.lines[i - 1 : i + 2] == new.lines[j - 1 : j + 2]:
+            return False
+        if (i and self._place(i - 1) == j - 1) or old.has_body(i):
+            return False
+        if i + 1 < len(old.lines) and self._place(i + 1) == j + 1:
             return False
         if (other := self.between_neighbours(i)) is not None:
             return abs(other - j) > 1
@@ -165,20 +160,16 @@ class Hops:
     def _find_place(self, i: int) -> int | None:
         """Of a line that each content has once."""
         line = self._old.lines[i]
-        if not line or not _count(self._old, line) == _count(self._new, line) == 1:
+        if not line or not _count(self._new, line) == 1 == _count(self._old, line):
             return None
-        line = line.rstrip(b",")
-        return self._places.get(line, self._places.get(line + b","))
-
-    @cached_property
-    def _places(self) -> dict[bytes, int]:
-        return dict(zip(self._new.lines, range(len(self._new.lines)), strict=True))
+        line, places = line.rstrip(b","), self._new.last_places
+        return places[line if line in places else line + b","]
 
     def _repeats(self, line: bytes) -> bool:
-        return self._old.counts[line] > 1 or self._new.counts[line] > 1
+        return self._old.counts.get(line, 0) > 1 or self._new.counts.get(line, 0) > 1
 
 
 def _count(outline: Outline, line: bytes) -> int:
     """With or without the comma that a member gains when another is put after it."""
     line = line.rstrip(b",")
-    return outline.counts[line] + outline.counts[line + b","]
+    return outline.counts.get(line, 0) + outline.counts.get(line + b",", 0)

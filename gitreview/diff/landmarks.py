@@ -73,7 +73,7 @@ class Landmarks:
         self._old, self._new, self._is_evidence = old, new, is_evidence
         self.strays: dict[int, int] = {}  # other lines that each content has once
         self.runs: list[Run] = []
-        for run in unique_runs(old.lines, new.lines, old.counts, new.counts):
+        for run in unique_runs(old.lines, new.lines, old.counts, new.counts, new.last_places):
             self._weigh(*run)
         self._by_old = [(TOP, TOP, 1), *self.runs, (len(old.lines), len(new.lines), 1)]
         self._by_new = sorted(self._by_old, key=lambda run: run[1])
@@ -135,7 +135,7 @@ class Landmarks:
         """The last few lines of a block are not vouched for by what follows the block."""
         old, weight = self._old, 0
         for at in range(first, after):
-            if weight and old.lines[at] and old.depth(at) < old.depth(first):
+            if weight and old.lines[at] and old.depths[at] < old.depths[first]:
                 weight = 0
             if not weight:
                 if old.closes(at) or not self._is_unique(at):
@@ -158,12 +158,12 @@ class Landmarks:
 
     def _is_unique(self, at: int) -> bool:
         line = self._old.lines[at]
-        return self._old.counts[line] == 1 and self._new.counts[line] == 1
+        return self._old.counts[line] == 1 == self._new.counts.get(line)
 
     def _is_definition(self, first: int, after: int) -> bool:
         """A whole function, say, however short."""
         old = self._old
-        if old.depth(first) or not old.name(first):
+        if old.depths[first] or not old.name(first):
             return False
         return any(old.lines[first + 1 : old.end(first)]) and not any(
             old.lines[after : old.end(first)]

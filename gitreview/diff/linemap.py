@@ -46,6 +46,8 @@ class LineMap:
 
     def follow(self, i: int) -> int | None:
         """The same line in the new content, or None if it is edited, gone or in doubt."""
+        if i in self._lines:
+            return self._lines[i]
         j = self.deep_in_landmark(i, 1)
         return self._once(self._lines, self._follow_in_record, i) if j is None else j
 
@@ -58,9 +60,9 @@ class LineMap:
         # Code needs less: three statements of one block that are still together.
         if count < 3 or not is_code(old, old.parent(first)) or old.leads(first):
             return None
-        depth = old.depth(first)
+        depth = old.depths[first]
         return (
-            j if all(old.lines[n] and old.depth(n) >= depth for n in range(first, after)) else None
+            j if all(old.lines[n] and old.depths[n] >= depth for n in range(first, after)) else None
         )
 
     def rewritten(self, lost: range) -> tuple[list[int], list[int]]:
@@ -108,7 +110,7 @@ class LineMap:
         return known.get(i)
 
     def _holds(self, i: int, gap: Gap) -> bool:
-        return i in gap.pairs and bool(self.old.lines[i]) and self.follow(i) == gap.pairs[i]
+        return bool(self.old.lines[i]) and i in gap.pairs and self.follow(i) == gap.pairs[i]
 
     @cached_property
     def _stray_places(self) -> frozenset[int]:
@@ -120,9 +122,10 @@ class LineMap:
         return None if j is None or self.hops.is_hop(i, j) else j
 
     def _follow_in_gap(self, i: int) -> int | None:
-        old, gap = self.old, self.landmarks.gap(i)
-        if self.new.counts[old.lines[i]] <= self._held_before[old.lines[i]]:
+        old, text = self.old, self.old.lines[i]
+        if self.new.counts.get(text, 0) <= self._held_before.get(text, 0):
             return None
+        gap = self.landmarks.gap(i)
         if gap.is_unchanged and (self._same_file or gap.top != TOP):
             return gap.new_top + i - gap.top
         if (j := self._beside_landmark(i, gap)) is not None:
@@ -161,8 +164,8 @@ class LineMap:
         old, j = self.old, gap.new_top + i - gap.top
         if old.raw[gap.top : i + 1] != self.new.raw[gap.new_top : j + 1] or old.leads(i):
             return None
-        depth = old.depth(gap.top)
-        stays_in = all(old.depth(n) >= depth for n in range(gap.top, i + 1) if old.lines[n])
+        depth = old.depths[gap.top]
+        stays_in = all(old.depths[n] >= depth for n in range(gap.top, i + 1) if old.lines[n])
         return j if stays_in and not old.closes(i) and gap.pairs.get(i) == j else None
 
     def _moved_block(self, i: int) -> int | None:

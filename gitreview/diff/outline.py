@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import sub
 
 from gitreview.text import split_lines
 
@@ -27,6 +28,7 @@ class Outline:
         self._parents: dict[int, int] = {}
         self._places: dict[tuple[bytes, int], list[int]] = {}
         self._owned: dict[tuple[bytes, int], frozenset[int]] = {}
+        self._names: dict[int, bytes | None] = {TOP: None}
         self._ends: dict[int, int] = {TOP: len(self.raw)}
 
     @cached_property
@@ -40,9 +42,19 @@ class Outline:
     def counts(self) -> Counter[bytes]:
         return Counter(self.lines)
 
+    @cached_property
+    def last_places(self) -> dict[bytes, int]:
+        return dict(zip(self.lines, range(len(self.lines)), strict=True))
+
+    @cached_property
+    def depths(self) -> list[int]:
+        return list(map(sub, map(len, self.raw), map(len, map(bytes.lstrip, self.raw))))
+
     def closes(self, at: int) -> bool:
         line = self.lines[at]
-        return line.startswith(_CLOSERS) or line in _CLOSING_WORDS or self._is_brace(at)
+        if line == b"{":
+            return self._is_brace(at)
+        return line.startswith(_CLOSERS) or line in _CLOSING_WORDS
 
     def decorates(self, at: int) -> bool:
         return self.lines[at].startswith((b"@", b"#["))
@@ -52,14 +64,15 @@ class Outline:
         return self.lines[at].startswith(_PREFIXES) and at + 1 < len(self.lines)
 
     def has_body(self, at: int) -> bool:
-        below = next((n for n in range(at + 1, len(self.lines))[:9] if self.lines[n]), at)
-        return self.depth(below) > self.depth(at) or (below > at and self._is_brace(below))
+        if (below := self._next_text(at + 1)) is None:
+            return False
+        return self.depths[below] > self.depths[at] or self._is_brace(below)
 
     def parent(self, at: int) -> int:
         """The block that this line is in, or that it closes."""
         if at not in self._parents:
             self._parents[at] = found = self._find_parent(at)
-            if at - found > _SCANNED and self.depth(at):
+            if at - found > _SCANNED and self.depths[at]:
                 # From the top down each search is short, for it jumps over what is known.
                 for each in range(len(self.lines)):
                     self._parents[each] = self._find_parent(each)
@@ -76,7 +89,9 @@ class Outline:
 
     def scope(self, at: int) -> int:
         """The innermost definition that a line is in."""
-        return next((block for block in self.ancestors(at) if self.name(block)), TOP)
+        while (at := self.parent(at)) != TOP and not self.name(at):
+            pass
+        return at
 
     def end(self, block: int) -> int:
         """The first line after a block and whatever closes it."""
@@ -86,8 +101,10 @@ class Outline:
 
     def name(self, block: int) -> bytes | None:
         """What a definition keeps when its signature changes, such as `def parse`."""
-        found = None if block == TOP else re.match(_DEFINITION, self.lines[block][:300])
-        return found[0].rstrip() if found else None
+        if block not in self._names:
+            found = re.match(_DEFINITION, self.lines[block][:300])
+            self._names[block] = found[0].rstrip() if found else None
+        return self._names[block]
 
     def places(self, text: bytes, block: int) -> list[int]:
         """Where in a block, at any depth, a line is this text."""
@@ -126,9 +143,6 @@ class Outline:
     def _by_name(self) -> dict[bytes | None, list[int]]:
         return _index(map(self.name, range(len(self.lines))))
 
-    def depth(self, at: int) -> int:
-        return len(self.raw[at]) - len(self.raw[at].lstrip())
-
     def _is_brace(self, at: int) -> bool:
         """A `{` for the line before it, unlike one that starts an item of a list."""
         return (
@@ -142,30 +156,37 @@ class Outline:
         line = self.lines[at]
         return line.endswith((b"{", b"(", b"[")) or line.startswith(b"/*") or self._is_brace(at + 1)
 
+    def _next_text(self, at: int) -> int | None:
+        """The first line from here on that is not blank, if it is near."""
+        for below in range(at, min(at + 9, len(self.lines))):
+            if self.lines[below]:
+                return below
+        return None
+
     def _find_parent(self, at: int) -> int:
-        lines, raw = self.lines, self.raw
-        own = at if lines[at] else next((n for n in range(at, len(lines))[:9] if lines[n]), None)
-        depth = 0 if own is None else self.depth(own) + self.closes(own)
+        lines, depths = self.lines, self.depths
+        own = at if lines[at] else self._next_text(at)
+        depth = 0 if own is None else depths[own] + self.closes(own)
         above, known = at - 1, self._parents
         while depth and above > TOP:
             if not (line := lines[above]):
                 above -= 1
-            elif raw[above][:depth].isspace():
+            elif depths[above] >= depth:
                 above = known.get(above, above - 1)
-            elif line.startswith(b")") or self._is_brace(above):
+            elif line.startswith(b")") or (line == b"{" and self._is_brace(above)):
                 # The end of a long signature, or a brace on its own line, names no block.
-                above, depth = above - 1, self.depth(above) + 1
-            elif above < at - 1 or self.depth(above) < self.depth(at) or self._opens(above):
+                above, depth = above - 1, depths[above] + 1
+            elif above < at - 1 or depths[above] < depths[at] or self._opens(above):
                 return above
             else:
                 above, depth = above - 1, depth - 1
         return TOP
 
     def _find_end(self, block: int) -> int:
-        lines, raw, depth = self.lines, self.raw, self.depth(block)
+        lines, depths, depth = self.lines, self.depths, self.depths[block]
         for at in range(block + 1, len(lines)):
-            if not raw[at][: depth + 1].isspace() and lines[at]:
-                if not self.closes(at) or self.depth(at) < depth:
+            if depths[at] <= depth and lines[at]:
+                if depths[at] < depth or not self.closes(at):
                     return at
                 if not lines[at].startswith(b")") and lines[at] != b"{":
                     return at + 1

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, islice
 from typing import Literal
 
@@ -14,6 +14,7 @@ from gitreview.diff.outline import TOP, Outline
 _KEY = re.compile(rb"""(?:- +)?(?:["']?([\w.$@/-]+)["']?\s*[:=]|<([\w:.-]+)>)""")
 _NAMING = (b"name", b"id", b"title", b"key", b"path", b"package", b"artifactid")
 _SECTION = re.compile(rb"(?:\[[^,]+\]|---)\s*(?:[#;].*)?$|##+ ")
+_SECTION_START = re.compile(rb"\n(?:\[|---|##)")
 UNNAMED = re.compile(rb"\W*$|- |\[\[|<[\w:.-]+>$")
 CONTROL = re.compile(
     rb"/\*|\W*(?:if|elif|else|for|while|do|with|try|except|catch|finally|switch)\b(?![\"'=-])"
@@ -40,6 +41,12 @@ def key(line: bytes) -> bytes | None:
     return (found[1] or found[2]) if found else None
 
 
+def setting(outline: Outline, name: bytes, lines: range) -> list[int]:
+    """Those of the lines that set this key."""
+    texts = outline.lines
+    return [at for at in lines if texts[at].find(name) >= 0 and key(texts[at]) == name]
+
+
 def is_code(outline: Outline, block: int) -> bool:
     """Whether a block holds statements or arguments, and not settings."""
     return block != TOP and _CODE.match(outline.lines[block][:300]) is not None
@@ -51,12 +58,18 @@ class Records:
     def __init__(self, outline: Outline, repeats: Callable[[bytes], bool]) -> None:
         self._outline, self._repeats = outline, repeats
         self._titles: dict[range, _Titles] = {}
-        self.around = cache(self._find_around)
+        self._around: dict[int, list[Record]] = {}
 
-    def _find_around(self, at: int) -> list[Record]:
-        """From the innermost out."""
+    def around(self, at: int) -> list[Record]:
+        if at not in self._around:
+            self._around[at] = list(self.outward(at))
+        return self._around[at]
+
+    def outward(self, at: int) -> Iterator[Record]:
+        """From the innermost out. The first is often all that is needed."""
         outline, own = self._outline, key(self._outline.lines[at])
-        found = list(self._decorated(at))
+        if outline.decorates(at):
+            yield from self._decorated(at)
         outermost = at
         starts_one = self.is_nameless(at) and outline.has_body(at)
         for block in chain([at] if starts_one else [], islice(outline.ancestors(at), _DEEPEST)):
@@ -64,15 +77,16 @@ class Records:
             if not CONTROL.match(head):
                 lines = range(block, outline.end(block))
                 if self.is_nameless(block) or (own and self._repeats(head) and b"(" not in head):
-                    found += self._by_member(lines, at)
+                    yield from self._by_member(lines, at)
                 if not UNNAMED.match(head):
-                    found += [Record(block, lines, "block"), *self._decorated(block)]
+                    yield Record(block, lines, "block")
+                    yield from self._decorated(block)
         if outermost != at and is_code(outline, outermost):
-            return found
-        sections = list(self._sections(at))
-        if not sections and outermost == at and own and not outline.has_body(at):
-            found += self._paragraph(at)
-        return found + sections
+            return
+        if self._heads and (sections := list(self._sections(at))):
+            yield from sections
+        elif outermost == at and own and not outline.has_body(at):
+            yield from self._paragraph(at)
 
     def is_nameless(self, block: int) -> bool:
         """Whether only its members tell a block from its siblings, as with repeated calls."""
@@ -86,7 +100,7 @@ class Records:
         outline = self._outline
         if outline.decorates(at):
             for below in range(at + 1, min(at + REACH, len(outline.lines))):
-                is_beside = outline.lines[below] and outline.depth(below) <= outline.depth(at)
+                is_beside = outline.lines[below] and outline.depths[below] <= outline.depths[at]
                 if is_beside and not (outline.decorates(below) or outline.closes(below)):
                     yield Record(below, range(at, outline.end(below)), "decorated")
                     return
@@ -111,9 +125,10 @@ class Records:
 
     @cached_property
     def _heads(self) -> list[int]:
-        starts = (b"[", b"---", b"##")
         raw = [*self._outline.lines[:1], *self._outline.raw[1:]]
-        return [n for n, s in enumerate(raw) if s.startswith(starts) and _SECTION.match(s)]
+        if not _SECTION_START.search(b"\n".join([b"", *raw])):
+            return []
+        return [n for n, line in enumerate(raw) if _SECTION.match(line)]
 
     def _paragraph(self, at: int) -> Iterator[Record]:
         """One too long to see whole is a record only where names divide it."""
@@ -142,8 +157,8 @@ class Records:
     def _find_titles(self, lines: range) -> _Titles:
         outline, texts = self._outline, self._outline.lines
         inside = [n for n in lines[1 : 2 * REACH] if texts[n] and not outline.closes(n)]
-        depth = min(map(outline.depth, inside), default=0)
-        keys = {n: key(texts[n]) for n in (lines.start, *inside) if outline.depth(n) <= depth}
+        depth = min((outline.depths[n] for n in inside), default=0)
+        keys = {n: key(texts[n]) for n in (lines.start, *inside) if outline.depths[n] <= depth}
         for naming in _NAMING:
             if names := [n for n, name in keys.items() if name and name.lower() == naming]:
                 return names, []

@@ -1,16 +1,16 @@
 """Where the lines that something was said about are now."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from gitreview.diff.landmarks import TELLING
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
+from gitreview.diff.resemblance import Resemblance
 from gitreview.review.anchors import Span
 
-_WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
-_ALIKE = 0.6
 _COMPARISONS = 2500
 _NEAR = 12
 _IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
@@ -124,16 +124,18 @@ def _rewrite(lines: LineMap, lost: range, wanted: list[int]) -> tuple[list[int],
     texts = {old[i] for i in wanted}
     if len(olds) == len(news) == 1 and new[news[0]] not in texts:
         one, other = old[olds[0]], new[news[0]]
-        return news, one in other or len(one) < TELLING // 2 or bool(_alike({0: one}, {0: other}))
+        is_alike = one in other or len(one) < TELLING // 2
+        return news, is_alike or Resemblance([one], [other]).match(0) is not None
     if len(olds) * len(news) <= _COMPARISONS:
-        alike = _alike({i: old[i] for i in olds}, {j: new[j] for j in news})
+        match = Resemblance([old[i] for i in olds], [new[j] for j in news]).match
+        first, after = bisect_left(olds, lost.start), bisect_left(olds, lost.stop)
+        matches = (news[at] for at in map(match, range(first, after)) if at is not None)
         # An equal line that was not followed is a look-alike, and nothing to point at.
-        if found := [alike[i] for i in wanted if i in alike and new[alike[i]] not in texts]:
+        if found := [j for j in matches if new[j] not in texts]:
             return found, True
-        above = max((i for i in alike if i < lost.start), default=-1)
-        below = min((i for i in alike if i >= lost.stop), default=len(old))
-        olds = [i for i in olds if above < i < below]
-        news = [j for j in news if alike.get(above, -1) < j < alike.get(below, len(new))]
+        above, new_above = _first_match(match, range(first - 1, -1, -1)) or (-1, -1)
+        below, new_below = _first_match(match, range(after, len(olds))) or (len(olds), len(news))
+        olds, news = olds[above + 1 : below], news[new_above + 1 : new_below]
     news = lines.in_same_block(wanted[0], news)
     if any(new[j] in texts for j in news):
         return [], False
@@ -143,27 +145,5 @@ def _rewrite(lines: LineMap, lost: range, wanted: list[int]) -> tuple[list[int],
     return news if in_proportion else [], False
 
 
-def _alike(olds: dict[int, bytes], news: dict[int, bytes]) -> dict[int, int]:
-    """Pairs of lines that each resemble the other more than they do any third."""
-    words = {text: set(_WORD.findall(text[:400])) for text in (*olds.values(), *news.values())}
-    sizes = {text: sum(map(len, found)) for text, found in words.items()}
-    scored = []
-    for i, one in olds.items():
-        for j, other in news.items():
-            score = 2 * sum(map(len, words[one] & words[other])) / (sizes[one] + sizes[other])
-            if score >= _ALIKE or (len(one) > 2 and other.startswith(one)):
-                scored.append((score, i, j))
-    best_old: dict[int, list[tuple[float, int]]] = {}
-    best_new: dict[int, list[tuple[float, int]]] = {}
-    for score, i, j in sorted(scored, reverse=True):
-        best_old.setdefault(i, []).append((score, j))
-        best_new.setdefault(j, []).append((score, i))
-    return {
-        i: match
-        for i in best_old
-        if (match := _clear_winner(best_old[i])) is not None and _clear_winner(best_new[match]) == i
-    }
-
-
-def _clear_winner(ranked: list[tuple[float, int]]) -> int | None:
-    return ranked[0][1] if len(ranked) == 1 or ranked[0][0] > ranked[1][0] else None
+def _first_match(match: Callable[[int], int | None], olds: range) -> tuple[int, int] | None:
+    return next(((i, j) for i in olds if (j := match(i)) is not None), None)
