@@ -75,22 +75,19 @@ class Fixtures:
             new |= release(self.folder, newer)
         changed = sorted(name for name in new if _is_modest_change(old.get(name), new[name]))
         rng, main = random.Random(1), folder / "main"
-        run("git", "init", "-q", "-b", "main", main)
-        identity = {"user.name": "Reviewer", "user.email": "reviewer@example.com"}
-        for name, value in {**identity, "gc.autoDetach": "false"}.items():
-            run("git", "config", name, value, cwd=main)
-        _commit(main, old)
+        start_repository(main)
+        commit(main, old)
         for number in range(worktree_count):
             branch = f"other-{number}" if number else "work"
             names = rng.sample(changed, min(len(changed), 30 if number else file_count))
             run("git", "worktree", "add", "-q", "-b", branch, folder / branch, cwd=main)
             # A third of the worktrees have an agent at work in them.
             loose = names[::3] if number % 3 == 0 else []
-            _commit(folder / branch, {name: new[name] for name in names if name not in loose})
-            _write(folder / branch, {name: new[name] for name in loose})
+            commit(folder / branch, {name: new[name] for name in names if name not in loose})
+            write(folder / branch, {name: new[name] for name in loose})
         _discuss(folder / "work", thread_count, rng)
         if folder.name.endswith("committed"):
-            _commit(folder / "work", {})
+            commit(folder / "work", {})
         run("git", "gc", "-q", cwd=main)
         for worktree in folder.iterdir():
             run("git", "status", cwd=worktree)
@@ -116,14 +113,21 @@ def _is_modest_change(old, new):
     return (1 - alike) * (len(before) + len(after)) <= _LONGEST_CHANGE
 
 
-def _write(worktree, files):
+def start_repository(folder):
+    run("git", "init", "-q", "-b", "main", folder)
+    identity = {"user.name": "Reviewer", "user.email": "reviewer@example.com"}
+    for name, value in {**identity, "gc.autoDetach": "false"}.items():
+        run("git", "config", name, value, cwd=folder)
+
+
+def write(worktree, files):
     for name, content in files.items():
         (worktree / name).parent.mkdir(parents=True, exist_ok=True)
         (worktree / name).write_bytes(content)
 
 
-def _commit(worktree, files):
-    _write(worktree, files)
+def commit(worktree, files):
+    write(worktree, files)
     run("git", "add", "-A", cwd=worktree)
     run("git", "-c", "gc.auto=0", "commit", "-q", "--no-gpg-sign", "-m", "Work", cwd=worktree)
 

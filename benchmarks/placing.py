@@ -1,70 +1,78 @@
 """What placing 500 comments in 30 changed files adds to `comment list`."""
 
+import json
 import random
-import tempfile
-from pathlib import Path
+import shutil
 
-from benchmarks.fixtures import PIP, release
-from benchmarks.harness import run, timed
-from gitreview.actions.placing import place
+from benchmarks.fixtures import PIP, commit, release, start_repository, write
+from benchmarks.harness import ADIFF, run, timed
+from gitreview.actions import comments
+from gitreview.actions.anchoring import Selection
 from gitreview.actions.session import Address, open_session
-from gitreview.review.values import Anchor
 
 FILES, COMMENTS = 30, 500
+PROJECTS = {"pip": PIP[0], "Django": ("Django==3.2", "Django==5.1")}
 
 
 def measure(bench):
-    cases = {"after a round of fixes": _fixed, "after two years of changes": _released}
-    for name, edit in cases.items():
-        name = f"placing {COMMENTS} comments, {name}"
-        if bench.wants(name):
-            with tempfile.TemporaryDirectory() as folder:
-                anchors = prepare(bench.fixtures.folder, Path(folder), edit)
-                bench.in_floors(name, lambda f=folder, a=anchors: placing_time(f, a), target=0.5)
+    for project in PROJECTS:
+        for case, edit in EDITS.items():
+            name = f"placing {COMMENTS} comments, {project}, {case}"
+            if bench.wants(name):
+                review = Commented(bench.fixtures.folder, project)
+                bench.in_floors(name, review.added_by(edit), target=0.5)
 
 
-def prepare(downloads, folder, edit):
-    """Comment on files of a release, and leave each edited in the worktree."""
-    old, new = (release(downloads, requirement) for requirement in PIP[0])
-    rng = random.Random(1)
-    changed = [
-        n for n in old if n.endswith(".py") and old[n].strip() and new.get(n, old[n]) != old[n]
-    ]
-    names = rng.sample(sorted(changed), FILES)
-    identity = ("-c", "user.name=Author", "-c", "user.email=author@example.com")
-    run("git", "init", "-q", "-b", "main", folder)
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(old[name])
-    run("git", "add", "-A", cwd=folder)
-    run("git", *identity, "commit", "-qm", "Start", cwd=folder)
-    run("git", "checkout", "-qb", "work", cwd=folder)
-    commit, *blobs = (
-        run("git", "rev-parse", "HEAD", *(f"HEAD:{n}" for n in names), cwd=folder).decode().split()
-    )
-    anchors = []
-    for at, (name, blob) in enumerate(zip(names, blobs, strict=True)):
-        lines = old[name].split(b"\n")
-        with_text = [number for number, line in enumerate(lines, 1) if line.strip()]
-        ends = rng.choices(with_text, k=len(range(at, COMMENTS, FILES)))
-        anchors += [(Anchor(name, "new", blob, max(1, end - 2), end), commit) for end in ends]
-        (folder / name).write_bytes(edit(lines, ends, new[name]))
-    return anchors
+class Commented:
+    """A branch whose files are an older release's, with a comment on three lines here and there."""
 
+    def __init__(self, holder, project):
+        old, new = (release(holder, requirement) for requirement in PROJECTS[project])
+        rng, self.path = random.Random(1), holder / f"placing-{project}"
+        changed = (n for n in old if n.endswith(".py") and old[n].strip() and n in new)
+        names = rng.sample(sorted(n for n in changed if new[n] != old[n]), FILES)
+        self.files, self.later = {n: old[n] for n in names}, {n: new[n] for n in names}
+        self.ends = {}
+        for at, name in enumerate(names):
+            with_text = [n for n, line in enumerate(old[name].split(b"\n"), 1) if line.strip()]
+            self.ends[name] = rng.choices(with_text, k=len(range(at, COMMENTS, FILES)))
+        if not (self.path / ".git/complete").exists():
+            self._build()
 
-def placing_time(folder, anchors):
-    session = open_session(Address(repo=str(folder)))
-    try:
-        # `comment list` looks the files up anyway, to tell which are outside the diff.
-        session.diff.entries("new", {anchor.path for anchor, _ in anchors})
-        return timed(lambda: place(session, anchors))
-    finally:
+    def edited(self, edit):
+        return {
+            name: edit(content.split(b"\n"), self.ends[name], self.later[name])
+            for name, content in self.files.items()
+        }
+
+    def added_by(self, edit):
+        """The baseline is the same list while no file has changed, so that nothing is compared."""
+        edited = self.edited(edit)
+        assert self._listed(self.files)[1] == {"none"} and "none" not in self._listed(edited)[1]
+        return lambda: self._listed(edited)[0] - self._listed(self.files)[0]
+
+    def _listed(self, files):
+        write(self.path, files)
+        out = []
+        seconds = timed(lambda: out.append(run(ADIFF, "comment", "list", cwd=self.path)))
+        return seconds, {thread["changed"] for thread in json.loads(out[0])["comments"]}
+
+    def _build(self):
+        shutil.rmtree(self.path, ignore_errors=True)
+        start_repository(self.path)
+        commit(self.path, {name: b"# To be written.\n" for name in self.files})
+        run("git", "checkout", "-qb", "work", cwd=self.path)
+        commit(self.path, self.files)
+        session = open_session(Address(repo=str(self.path)))
+        for name, ends in self.ends.items():
+            for end in ends:
+                comments.send(session, "Is this right?", Selection(name, max(1, end - 2), end))
         session.close()
+        (self.path / ".git/complete").touch()
 
 
 def _fixed(lines, commented, _):
     """A third of the commented lines are edited, and a third get a line before them."""
-    lines = list(lines)
     for number in commented[0::3]:
         lines[number - 1] += b"  # checked"
     for number in commented[1::3]:
@@ -73,5 +81,14 @@ def _fixed(lines, commented, _):
     return b"\n".join(lines)
 
 
+def _cut(lines, commented, _):
+    """A third of the selections are deleted, so that the other files are searched for them."""
+    gone = {number - back for number in commented[0::3] for back in range(3)}
+    return b"\n".join(line for number, line in enumerate(lines, 1) if number not in gone)
+
+
 def _released(lines, commented, later):
     return later
+
+
+EDITS = {"after fixes": _fixed, "after deletions": _cut, "after years of changes": _released}
