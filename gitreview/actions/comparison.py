@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from gitreview import limits
 from gitreview.diff.files import SUBMODULE_MODE, FileChange
 from gitreview.diff.lines import diff_hunks
 from gitreview.diff.patch import Hunk, count_changes, format_hunks, parse_hunks
@@ -72,8 +73,22 @@ class Comparison:
         _ = self._snapshot
 
     def has_uncommitted(self) -> bool:
+        return bool(self.uncommitted if self._view.worktree else self._view.tree)
+
+    @cached_property
+    def uncommitted(self) -> set[str]:
+        """The paths at which the worktree differs from its commit, if the view has a worktree."""
         self.start()
-        return bool(worktree.uncommitted(self._status) if self._status else self._view.tree)
+        return worktree.uncommitted(self._status) if self._status else set()
+
+    def on_disk(self, paths: Iterable[str], most_bytes: int) -> Iterator[tuple[str, bytes]]:
+        """As they are this instant, and not as git would store them: only for searching."""
+        if self._view.worktree:
+            yield from worktree.on_disk(self._view.worktree, paths, most_bytes)
+
+    def committed_since(self, commit: str) -> list[FileChange]:
+        """Uncounted, and less whatever a worktree has that is not committed."""
+        return diffs.changed_files(self._repo.folders.reading(), commit, self._tree, counted=False)
 
     @cached_property
     def state(self) -> str | None:
@@ -113,9 +128,11 @@ class Comparison:
             known.update({path: found.get(path) for path in wanted})
         return {path: entry for path in paths if (entry := known[path])}
 
-    def contents(self, blobs: Iterable[str | None]) -> dict[str, bytes]:
-        """Those that this clone has, pinned ones too, and that are within the size limit."""
-        return self._repo.objects.blobs(blobs)
+    def contents(
+        self, blobs: Iterable[str | None], most_bytes: int = limits.FILE_BYTES
+    ) -> dict[str, bytes]:
+        """Those that this clone has, pinned ones too, and that are within the size."""
+        return self._repo.objects.blobs(blobs, most_bytes)
 
     def content(self, blob: str | None) -> bytes | None:
         return self.contents([blob]).get(blob or "")
@@ -144,6 +161,7 @@ class Comparison:
         if sides is None:
             return []
         if change.old_blob and change.blob and SUBMODULE_MODE not in (change.old_mode, change.mode):
+            worktree.hand_to_git(self._repo, [change.old_blob, change.blob])
             reading = self._repo.folders.reading()
             return parse_hunks(diffs.blob_patch(reading, change.old_blob, change.blob))
         return diff_hunks(*sides)
@@ -213,8 +231,8 @@ class Comparison:
     @cached_property
     def _recalled(self) -> list[FileChange] | None:
         files = self._remembered.recall(self.state)
-        if files and self._view.worktree and self._status:
-            self._promise(self._view.worktree, worktree.uncommitted(self._status), files)
+        if files and self._view.worktree:
+            self._promise(self._view.worktree, files)
         return files
 
     def _new_entries(self, paths: list[str]) -> dict[str, Entry]:
@@ -231,8 +249,8 @@ class Comparison:
     def _in(self, tree: str, paths: Collection[str]) -> dict[str, Entry]:
         return diffs.tree_files(self._repo.folders.reading(), tree, paths)
 
-    def _promise(self, folder: str, uncommitted: set[str], files: list[FileChange]) -> None:
-        repo = self._repo
+    def _promise(self, folder: str, files: list[FileChange]) -> None:
+        repo, uncommitted = self._repo, self.uncommitted
         paths = {file.blob: file.path for file in files if file.blob and file.path in uncommitted}
         repo.objects.promise(
             paths, lambda blobs: worktree.read_files(repo, folder, [paths[blob] for blob in blobs])

@@ -17,7 +17,7 @@ from gitreview.git.checkouts import opened_checkout
 from gitreview.git.diffs import Entry, tree_files
 from gitreview.git.objects import object_id
 from gitreview.git.trees import amended_tree
-from gitreview.git.worktree import store_scratch
+from gitreview.git.worktree import hand_to_git, store_scratch
 from gitreview.review.fold import Review
 from gitreview.review.values import Voice
 from gitreview.review.walkthroughs import VIEW_PREFIX, Seen, Walkthrough, current, seen_stops
@@ -173,15 +173,20 @@ def ask_for_one(session: Session) -> bool:
 
 def _readable(session: Session, changes: _Pinned) -> _Pinned:
     """A file too large to pin may be gone, and binary content then stands in for it."""
-    blobs = [entry.blob for _, old, _, new in changes for entry in (old, new) if entry]
-    here = {found.id for found in session.repo.objects.describe(blobs) if found}
+    here = {found.id for found in session.repo.objects.describe(_blobs(changes)) if found}
 
     def readable(entry: Entry | None) -> Entry | None:
         if entry is None or entry.blob in here or entry.mode == SUBMODULE_MODE:
             return entry
         return Entry(entry.mode, store_scratch(session.repo, b"\0" + entry.blob.encode()))
 
-    return [(was, readable(old), path, readable(new)) for was, old, path, new in changes]
+    found = [(was, readable(old), path, readable(new)) for was, old, path, new in changes]
+    hand_to_git(session.repo, _blobs(found))
+    return found
+
+
+def _blobs(changes: _Pinned) -> list[str]:
+    return [entry.blob for _, old, _, new in changes for entry in (old, new) if entry]
 
 
 def _rebuilt_sides(

@@ -49,7 +49,7 @@ class Repository:
         self.private_dir = os.path.join(self.adiff_dir, "private.git")
         self.git = git.using(self.folder)
         self.folders = ObjectFolders(self.git, self.common_dir, self.private_dir)
-        self.objects = ObjectReader(self.folders.reading)
+        self.objects = ObjectReader(self.folders.reading, lambda: self.folders.scratch)
         self.empty_tree = object_id(self.object_format, "tree", b"")
         self.config = Config(configuring.output())
 

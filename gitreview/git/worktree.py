@@ -8,7 +8,7 @@ import shutil
 import stat
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gitreview import limits
@@ -43,6 +43,7 @@ def snapshot(repo: Repository, folder: str, status: Running) -> bytes | None:
     """The index that `git add -A` would leave, or None where that is what HEAD has."""
     if not (rows := _rows(status)):
         return None
+    check_file_count(len(rows))
     with _index_with(repo, folder, [row[3:] for row in rows if row[1:2] != b" "]) as git:
         return Path(git.env["GIT_INDEX_FILE"]).read_bytes()
 
@@ -63,6 +64,7 @@ def state(repo: Repository, folder: str, status: Running) -> str | None:
     """
     if not (rows := _rows(status)):
         return ""
+    check_file_count(len(rows))
     root, index = os.fsencode(folder), os.path.join(worktree_git_dir(repo, folder) or "", "index")
     files = [_lstat(os.fsencode(index)), *(_lstat(os.path.join(root, row[3:])) for row in rows)]
     settled = time.time_ns() - _SETTLED_NANOSECONDS
@@ -80,13 +82,51 @@ def uncommitted(status: Running) -> set[str]:
 
 def read_files(repo: Repository, folder: str, paths: Collection[str]) -> dict[str, Entry]:
     """The named files as `snapshot` would have them, leaving out those that are not there."""
+    found = _entries(repo, folder, paths, "--info-only")
+    files = [(path, entry.blob) for path, entry in found.items() if entry.mode != SUBMODULE_MODE]
+    stored = repo.objects.describe([blob for _, blob in files])
+    unread = {path: blob for (path, blob), known in zip(files, stored, strict=True) if not known}
+    for path, content in on_disk(folder, unread, limits.FILE_BYTES):
+        if object_id(repo.object_format, "blob", content) == unread[path]:
+            repo.objects.hold(unread.pop(path), content)
+    # The rest are links, or git converts them, or they have changed again.
+    found = {path: entry for path, entry in found.items() if path not in unread}
+    return found | _entries(repo, folder, unread)
+
+
+def on_disk(folder: str, paths: Iterable[str], most_bytes: int) -> Iterator[tuple[str, bytes]]:
+    """The bytes of those that are plain files, within the size, and behind no link."""
+    root = os.fsencode(os.path.realpath(folder))
+    is_inside = functools.cache(_is_real)
+    for path in list(paths):
+        location = os.path.join(root, name_bytes(path))
+        found = _lstat(location) if is_inside(os.path.dirname(location)) else None
+        if found and stat.S_ISREG(found.st_mode) and found.st_size <= most_bytes:
+            with contextlib.suppress(OSError), open(location, "rb", buffering=0) as file:
+                yield path, file.read()
+
+
+def store_scratch(repo: Repository, content: bytes) -> str:
+    """Make content readable by its blob id for as long as the repository is open."""
+    blob = object_id(repo.object_format, "blob", content)
+    repo.objects.hold(blob, content)
+    return blob
+
+
+def hand_to_git(repo: Repository, blobs: Sequence[str]) -> None:
+    """Make objects of those that only we can read, for a git process that will need them."""
+    for content in repo.objects.only_held(blobs).values():
+        _store(repo.folders.writing_scratch(repo.folder), content)
+
+
+def _entries(repo: Repository, folder: str, paths: Collection[str], *how: str) -> dict[str, Entry]:
     if not paths:
         return {}
     # A folder counts only where the index has a submodule, which need not be checked out.
     hollow = {
         p for p in paths if _is_plain_folder(os.path.join(os.fsencode(folder), name_bytes(p)))
     }
-    with _index_with(repo, folder, [name_bytes(p) for p in paths if p not in hollow]) as git:
+    with _index_with(repo, folder, [name_bytes(p) for p in paths if p not in hollow], *how) as git:
         asked = (*QUIET, "--literal-pathspecs", "ls-files", "-z", "--stage", "--")
         rows = (
             row.partition(b"\t") for row in git.run(*asked, *pathspecs(paths)).split(b"\0")[:-1]
@@ -98,23 +138,13 @@ def read_files(repo: Repository, folder: str, paths: Collection[str]) -> dict[st
     }
 
 
-def store_scratch(repo: Repository, content: bytes) -> str:
-    """Make content readable by its blob id for as long as the repository is open."""
-    blob = object_id(repo.object_format, "blob", content)
-    if repo.objects.describe([blob]) == [None]:
-        _store(repo.folders.writing_scratch(repo.folder), content)
-    return blob
-
-
 def _rows(status: Running) -> list[bytes]:
     # Status ends a name with a slash only for a repository that lies inside this one.
-    rows = [row for row in status.output().split(b"\0")[:-1] if not row.endswith(b"/")]
-    check_file_count(len(rows))
-    return rows
+    return [row for row in status.output().split(b"\0")[:-1] if not row.endswith(b"/")]
 
 
 @contextlib.contextmanager
-def _index_with(repo: Repository, folder: str, paths: list[bytes]) -> Iterator[Git]:
+def _index_with(repo: Repository, folder: str, paths: list[bytes], *how: str) -> Iterator[Git]:
     """Git on a copy of the index in which these paths are as they are on the disk.
 
     Only through the index do line ends, modes and sparse checkouts come out as a commit has them.
@@ -127,7 +157,7 @@ def _index_with(repo: Repository, folder: str, paths: list[bytes]) -> Iterator[G
         git = repo.folders.writing_scratch(folder).using(GIT_INDEX_FILE=index)
         for attempts_left in reversed(range(_ATTEMPTS)):
             try:
-                _update(git, paths, b"0 " + b"0" * len(repo.empty_tree))
+                _update(git, paths, b"0 " + b"0" * len(repo.empty_tree), *how)
                 break
             except GitCommandFailed:
                 # An agent at work makes and deletes files faster than git can read them.
@@ -136,9 +166,9 @@ def _index_with(repo: Repository, folder: str, paths: list[bytes]) -> Iterator[G
         yield git
 
 
-def _update(git: Git, paths: list[bytes], removal: bytes) -> None:
+def _update(git: Git, paths: list[bytes], removal: bytes, *how: str) -> None:
     root = os.fsencode(os.path.realpath(git.folder))
-    is_inside = functools.cache(lambda parent: os.path.realpath(parent) == parent)
+    is_inside = functools.cache(_is_real)
     for_git, dictated = [], []
     for path in dict.fromkeys(paths):
         location = os.path.join(root, path)
@@ -156,7 +186,11 @@ def _update(git: Git, paths: list[bytes], removal: bytes) -> None:
         git.run(*QUIET, *_UPDATE, "--index-info", stdin=b"".join(dictated))
     if for_git:
         keep_sparse = "--ignore-skip-worktree-entries"
-        git.run(*QUIET, *_UPDATE, keep_sparse, "--stdin", stdin=b"".join(for_git))
+        git.run(*QUIET, *_UPDATE, *how, keep_sparse, "--stdin", stdin=b"".join(for_git))
+
+
+def _is_real(folder: bytes) -> bool:
+    return os.path.realpath(folder) == folder
 
 
 def _is_plain_folder(location: bytes) -> bool:
