@@ -60,7 +60,7 @@ class Commented:
     def _build(self):
         shutil.rmtree(self.path, ignore_errors=True)
         start_repository(self.path)
-        commit(self.path, {name: b"# To be written.\n" for name in self.files})
+        commit(self.path, dict.fromkeys(self.files, b"# To be written.\n"))
         run("git", "checkout", "-qb", "work", cwd=self.path)
         commit(self.path, self.files)
         session = open_session(Address(repo=str(self.path)))

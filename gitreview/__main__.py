@@ -34,8 +34,10 @@ def _run_command(arguments: list[str]) -> int:
     if _answers_in_json(arguments):
         import click  # noqa: F401  (first, since jsonschema needs much of what it loads)
 
+        from gitreview.forked import allow_sharing_work
         from gitreview.schema import validate_on_another_core
 
+        allow_sharing_work()
         validate_on_another_core()
     from gitreview.cli.main import run
 

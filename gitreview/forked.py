@@ -1,11 +1,15 @@
-"""Calling a function in a child process, which gets ready on another core while we work."""
+"""Putting a second core to work, through a child process."""
 
+import contextlib
 import marshal
 import os
 import signal
 from _thread import allocate_lock
-from collections.abc import Callable
-from typing import IO, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Forked:
@@ -48,3 +52,65 @@ def _send(pipe: IO[bytes], value: Any) -> None:
 
 def _receive(pipe: IO[bytes]) -> Any:
     return marshal.loads(marshal.load(pipe))
+
+
+_is_one_command = False
+
+
+def allow_sharing_work() -> None:
+    """For a process that runs one command and ends, and so need not wait for its children."""
+    global _is_one_command
+    _is_one_command = (os.cpu_count() or 1) > 1
+
+
+def from_both_ends(function: Callable[[T], R], jobs: Sequence[T], result: type[R]) -> list[R]:
+    """`map`, while a child works back from the last job. The function must only compute.
+
+    Nothing waits for the child: whatever it has not done when we get there, we do.
+    """
+    import threading
+
+    import msgspec
+
+    if not _is_one_command or len(jobs) < 2 or threading.active_count() > 1:
+        return list(map(function, jobs))
+
+    def work_backwards(pipe: IO[bytes]) -> None:
+        for job in reversed(jobs):
+            pipe.write(msgspec.json.encode(function(job)) + b"\n")
+            pipe.flush()
+
+    ours: list[R] = []
+    theirs, done = bytearray(), 0
+    with _child(work_backwards) as pipe:
+        while len(ours) + done < len(jobs):
+            ours.append(function(jobs[len(ours)]))
+            theirs += (received := pipe.read() or b"")
+            done += received.count(b"\n")
+    lines = theirs.split(b"\n")[: len(jobs) - len(ours)]
+    return ours + list(map(msgspec.json.Decoder(result).decode, reversed(lines)))
+
+
+@contextlib.contextmanager
+def _child(work: Callable[[IO[bytes]], None]) -> Iterator[IO[bytes]]:
+    """What it has written so far. Where no process can be started, that stays empty."""
+    reading, writing = os.pipe()
+    child = None
+    with contextlib.suppress(OSError):
+        child = os.fork()
+    if child == 0:
+        try:
+            os.close(reading)
+            with open(writing, "wb") as pipe:
+                work(pipe)
+        finally:
+            os._exit(0)
+    os.close(writing)
+    os.set_blocking(reading, False)
+    try:
+        with open(reading, "rb", buffering=0) as pipe:
+            yield pipe
+    finally:
+        if child:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(child, signal.SIGKILL)

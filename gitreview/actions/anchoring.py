@@ -4,12 +4,14 @@ import posixpath
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gitreview import limits
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
 from gitreview.errors import BadOption, FileMoved, TooLarge, UnselectableRange
 from gitreview.review.anchors import fingerprint
+from gitreview.review.copies import SEARCHED_BYTES, copy_test, name_copies
 from gitreview.review.values import Anchor, RepoPath, Side
 from gitreview.text import is_binary, split_lines
 
@@ -63,6 +65,7 @@ def check_expected(session: Session, path: str, blob: str | None, expect: str | 
 
 def make_anchor(session: Session, selection: Selection) -> Anchor:
     """The caller pins `blob` and `new_blob`."""
+    session.diff.start()
     path, side = repository_path(session, selection.path), selection.side
     old_blob, new_blob = None, None
     if selection.seen:
@@ -82,10 +85,20 @@ def make_anchor(session: Session, selection: Selection) -> Anchor:
             f"{path} does not exist on the {side} side.", f"Pass `--side {other}` for its lines."
         )
     counterpart = new_blob if side == "old" else None
-    if selection.start is None and selection.end is None:
-        return Anchor(path, side, blob, new_blob=counterpart)
-    start, end, content = _checked_range(session, path, blob, selection)
-    return Anchor(path, side, blob, start, end, fingerprint(content, start, end), counterpart)
+    anchor = Anchor(path, side, blob, new_blob=counterpart)
+    if selection.start is not None or selection.end is not None:
+        start, end, content = _checked_range(session, path, blob, selection)
+        anchor = replace(anchor, start=start, end=end, hashes=fingerprint(content, start, end))
+    return replace(anchor, copies=_copies(session, anchor)) if side == "new" else anchor
+
+
+def _copies(session: Session, anchor: Anchor) -> str:
+    others = session.diff.uncommitted - {anchor.path}
+    if not others or not (content := session.diff.content(anchor.blob)):
+        return ""
+    is_copy = copy_test(content, anchor.start, anchor.end)
+    texts = session.diff.on_disk(others, SEARCHED_BYTES)
+    return name_copies(path for path, text in texts if is_copy(text))
 
 
 def _both_sides(session: Session, path: str, new: str | None) -> tuple[str, str | None, str | None]:

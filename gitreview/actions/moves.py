@@ -1,143 +1,152 @@
-"""Looking through the rest of a change for a commented file, or lines, that are gone."""
+"""Looking through the rest of a change for commented lines that have left their file."""
 
 import os
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, cached_property
 from math import inf
 
-from gitreview.actions.renames import Candidates
+from msgspec import Struct
+
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
-from gitreview.errors import TooLarge, UnknownBase
+from gitreview.errors import UnknownBase
+from gitreview.review import copies
 from gitreview.review.anchors import Span
-from gitreview.review.marks import Mark
-from gitreview.review.placement import is_trace_enough, map_across, place_elsewhere, traces
+from gitreview.review.placement import map_across, place_elsewhere
 from gitreview.review.values import Anchor
 from gitreview.text import name_bytes
 
+Outlines = Callable[[str | None], Outline]
 
-class Moves:
-    """Reads nothing until it is asked. A copy that was there all along is no move."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._diff = session, session.diff
-        self._line_map = cache(self._map_lines)
+class Departure(Struct, frozen=True):
+    """`path` and `blob` are the file that the lines have left, as it is now."""
+
+    anchor: Anchor
+    commit: str | None
+    path: str
+    blob: str | None
+    traces: list[bytes]
+
+
+def arrivals(
+    session: Session, departures: Sequence[Departure], outline: Outlines
+) -> list[tuple[str, Span] | None]:
+    """For each, the one other file that has gained its lines. A copy that was there is no move."""
+    try:
+        return _Search(session, outline).arrivals(departures)
+    except UnknownBase:
+        return [None] * len(departures)  # the conversation can be read without the diff
+
+
+class _Search:
+    def __init__(self, session: Session, outline: Outlines) -> None:
+        self._session, self._diff, self._outline = session, session.diff, outline
+        self._blob_at = cache(session.repo.objects.blob_at)
         self._touched_at = cache(self._find_change_time)
-        self._blob_at = cache(self._look_up)
-        self._successor = cache(lambda blob: self._news.successor(blob))
+        self._line_map = cache(self._map_lines)
+        self._vanished = cache(self._find_vanished)
+        self._is_here = cache(lambda commit: commit is None or session.repo.objects.commit(commit))
 
-    def renamed(self, anchor: Anchor, commit: str | None) -> tuple[str, str | None]:
-        """The path and blob that a file which is gone from the new side now has."""
-        change = self._by_base.get(anchor.path)
-        if change and change.blob:
-            return change.path, change.blob
-        path = self._successor(anchor.blob)
-        if path and not self._blob_at(commit, path) and self._is_newer(path, anchor):
-            return path, self._files[path].blob
-        return anchor.path, None
+    def arrivals(self, departures: Sequence[Departure]) -> list[tuple[str, Span] | None]:
+        holders = self._holders(departures)
+        suspects = [self._suspects(departure, holders) for departure in departures]
+        self._diff.entries("new", {path for paths in suspects for path in paths})  # all at once
+        return list(map(self._arrival, departures, suspects))
 
-    def change_from(self, anchor: Anchor) -> FileChange | None:
-        """The change whose old side an old-side anchor is on, after a rename on either side."""
-        change = self._files.get(anchor.path) or self._by_base.get(anchor.path)
-        if change and change.old_blob:
-            return change
-        path = self._olds.successor(anchor.blob)
-        return self._files[path] if path else None
+    def _holders(self, departures: Sequence[Departure]) -> dict[bytes, list[str]]:
+        """The files that have each trace, from one reading of those touched since the comments."""
+        wanted = {line for departure in departures for line in departure.traces}
+        since = min(self._said_at.get(departure.anchor, 0) for departure in departures)
+        holders: dict[bytes, list[str]] = {}
+        for path, text in self._texts([p for p in self._present if self._touched_at(p) >= since]):
+            for line in wanted.intersection(copies.stripped_lines(text)):
+                holders.setdefault(line, []).append(path)
+        return holders
 
-    def moved(
-        self, anchor: Anchor, commit: str | None, home: LineMap, source: str
-    ) -> tuple[str, Span] | None:
-        """The one other file that the selected lines have arrived in since."""
-        start, end = anchor.start or 0, anchor.end or 0
-        if not (wanted := set(traces(home, start, end))):
-            return None
-        others = [
-            path for path in self._news.blobs if path != source and self._is_newer(path, anchor)
+    def _suspects(self, departure: Departure, holders: dict[bytes, list[str]]) -> list[str]:
+        held: dict[str, list[bytes]] = {}
+        for line in departure.traces:
+            for path in holders.get(line, ()):
+                held.setdefault(path, []).append(line)
+        anchor = departure.anchor
+        return [
+            path
+            for path, lines in held.items()
+            if path != departure.path and copies.is_trace_enough(lines)
+            if self._touched_at(path) >= self._said_at.get(anchor, 0)
+            if copies.may_have_moved(anchor.copies, path, lambda: self._present)
+            # Without the commit, nothing tells which files had the lines all along.
+            if self._is_here(departure.commit)
         ]
-        found = [
-            (path, span)
-            for path, lines in self._news.lines(others).items()
-            if is_trace_enough(wanted & lines)
-            and (
-                span := place_elsewhere(
-                    self._line_map(home, path, self._before(path, anchor, commit)), start, end
-                )
-            )
-        ]
+
+    def _arrival(self, departure: Departure, suspects: list[str]) -> tuple[str, Span] | None:
+        anchor, found = departure.anchor, []
+        for path, entry in self._diff.entries("new", suspects).items():
+            between = anchor.path, anchor.blob, departure.blob, path, entry.blob
+            lines = self._line_map(*between, departure.commit)
+            if span := place_elsewhere(lines, anchor.start or 0, anchor.end or 0):
+                found.append((path, span))
         return found[0] if len(found) == 1 else None
 
-    @cached_property
-    def _files(self) -> dict[str, FileChange]:
-        try:
-            return {change.path: change for change in self._diff.files_uncounted()}
-        except (UnknownBase, TooLarge):
-            return {}  # the conversation can be read without the diff
+    def _map_lines(
+        self, source: str, old: str, home: str | None, path: str, blob: str, commit: str | None
+    ) -> LineMap:
+        before = [self._blob_at(self._diff.base.commit, path), self._blob_at(commit, path)]
+        if commit and not before[1]:  # it may be an older file under a new name
+            lines = copies.telling_lines(self._diff.content(blob) or b"")
+            gone = (each for name, each in self._vanished(commit).items() if name != source)
+            before += [earlier for earlier, held in gone if copies.share(lines, held) > 0.5]
+        held_before: Counter[bytes] = Counter()
+        for earlier in set(before):
+            held_before |= self._outline(earlier).counts
+        return map_across(self._outline(old), self._outline(home), self._outline(blob), held_before)
+
+    def _find_vanished(self, commit: str) -> dict[str, tuple[str, set[bytes]]]:
+        """The blob and the lines of each file that the commit had and the new side has not."""
+        changes = self._diff.committed_since(commit)
+        paths = {change.base_path for change in changes if change.old_path or not change.blob}
+        paths |= self._diff.uncommitted - self._present
+        blobs = {path: blob for path in paths if (blob := self._blob_at(commit, path))}
+        found = self._diff.contents(blobs.values(), copies.SEARCHED_BYTES)
+        return {p: (b, copies.telling_lines(found[b])) for p, b in blobs.items() if b in found}
+
+    def _texts(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+        if self._session.view.worktree:
+            return self._diff.on_disk(paths, copies.SEARCHED_BYTES)
+        blobs = {path: self._committed[path].blob or "" for path in paths}
+        found = self._diff.contents(blobs.values(), copies.SEARCHED_BYTES)
+        return ((path, found[blob]) for path, blob in blobs.items() if blob in found)
 
     @cached_property
-    def _by_base(self) -> dict[str, FileChange]:
-        return {change.base_path: change for change in self._files.values() if change.old_blob}
+    def _committed(self) -> dict[str, FileChange]:
+        self._diff.start()
+        changes = self._diff.committed_since(self._diff.base.commit)
+        return {change.path: change for change in changes if change.blob}
 
     @cached_property
-    def _news(self) -> Candidates:
-        return Candidates(self._session, {p: f.blob for p, f in self._files.items() if f.blob})
-
-    @cached_property
-    def _olds(self) -> Candidates:
-        olds = {path: f.old_blob for path, f in self._files.items() if f.old_blob}
-        return Candidates(self._session, olds)
+    def _present(self) -> set[str]:
+        """The files of the change."""
+        paths = self._committed.keys() | self._diff.uncommitted
+        return {path for path in paths if self._touched_at(path) >= 0}
 
     @cached_property
     def _said_at(self) -> dict[Anchor, float]:
         events = self._session.review.events
         return {a: _seconds(event.at) for event in events if (a := getattr(event, "anchor", None))}
 
-    @cached_property
-    def _sightings(self) -> dict[str, list[tuple[float, str | None]]]:
-        """By path, the blob that each mark and comment found there, and when."""
-        found: dict[str, list[tuple[float, str | None]]] = {}
-        for event in self._session.review.events:
-            if seen := event if isinstance(event, Mark) else getattr(event, "anchor", None):
-                found.setdefault(seen.path, []).append((_seconds(event.at), seen.blob))
-        return found
-
-    def _before(self, path: str, anchor: Anchor, commit: str | None) -> frozenset[str | None]:
-        """What a file is known to have held by the time of a comment."""
-        said = self._said_at.get(anchor, 0)
-        seen = [blob for time, blob in self._sightings.get(path, ()) if time <= said]
-        return frozenset([self._files[path].old_blob, self._blob_at(commit, path), *seen[-1:]])
-
-    def _map_lines(self, home: LineMap, path: str, before: frozenset[str | None]) -> LineMap:
-        change = self._files[path]
-        earlier = self._diff.contents(before)
-        held_before: Counter[bytes] = Counter()
-        for content in earlier.values():
-            held_before |= Outline(content).counts
-        return map_across(home, Outline(self._diff.content(change.blob) or b""), held_before)
-
-    def _look_up(self, commit: str | None, path: str) -> str | None:
-        if commit is None or "\n" in path:
-            return None
-        (found,) = self._session.repo.objects.describe([f"{commit}:{path}"])
-        return found.id if found else None
-
-    def _is_newer(self, path: str, anchor: Anchor) -> bool:
-        """No commit tells what an uncommitted file held, but an untouched one holds it still."""
-        said = self._said_at.get(anchor)
-        return said is None or self._touched_at(path) >= said
-
     def _find_change_time(self, path: str) -> float:
-        folder = self._session.view.worktree
+        """Negative for a file that is not there."""
+        if not (folder := self._session.view.worktree):
+            return inf
         try:
-            return (
-                os.lstat(os.path.join(os.fsencode(folder), name_bytes(path))).st_ctime
-                if folder
-                else inf
-            )
+            return os.lstat(os.path.join(os.fsencode(folder), name_bytes(path))).st_ctime
         except OSError:
-            return 0
+            return -1
 
 
 def _seconds(time: str) -> float:

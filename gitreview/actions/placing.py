@@ -2,25 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from gitreview.actions.session import Session
-from gitreview.diff.lines import Edit, counterpart, diff_hunks, line_edits
+from gitreview.diff.lines import Edit, counterpart, line_edits
 from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
 from gitreview.errors import UnknownBase
+from gitreview.forked import from_both_ends
 from gitreview.review.anchors import HashedFile, Location, Span
 from gitreview.review.values import Anchor
 from gitreview.text import is_binary
 
 # What compares files is imported where it is used: most commands meet only unchanged ones.
 if TYPE_CHECKING:
-    from gitreview.actions.moves import Moves
-    from gitreview.diff.linemap import LineMap
+    from gitreview.actions.renames import Renames
+    from gitreview.diff.excerpt import Excerpts
 
 Changed = Literal["lines", "file", "none"]
+_LINES_A_COMMENT = 40  # following one comment costs as much as comparing this many lines
+_LONG = 6000  # lines' worth of work, past which starting a second process pays
 
 
 class Placed(Struct):
@@ -34,57 +38,60 @@ class _File(Struct, frozen=True):
     """An anchor's file as it is now. A blob is None on a side that lacks it."""
 
     path: str
-    blob: str | None  # on the anchor's side
-    new_blob: str | None
+    blob: str | None = None  # on the anchor's side
+    new_blob: str | None = None
 
 
-def place(session: Session, anchors: Sequence[tuple[Anchor, str | None]]) -> list[Placed]:
-    """Each anchor comes with the commit that it was said at."""
-    placer = _Placer(session, [anchor for anchor, _ in anchors])
-    return [placer.place(anchor, commit) for anchor, commit in anchors]
+Said = tuple[Anchor, str | None]  # an anchor, and the commit that it was said at
+_Found = tuple[str, Span | None]  # the file that an anchor's lines are in, and where
 
 
-def evidence(session: Session, anchor: Anchor, commit: str | None) -> list[Hunk]:
-    """The edits since to the anchor's lines and those beside them, or to its file if it has none.
+def place(session: Session, anchors: Sequence[Said]) -> list[Placed]:
+    return list(map(_Placer(session, anchors).place, range(len(anchors))))
+
+
+def evidence(session: Session, anchors: Sequence[Said]) -> list[list[Hunk]]:
+    """The edits since to each one's lines and those beside them, or to its file if it has none.
 
     On the old side they are the edits to what had taken the place of its lines.
     """
-    return _Placer(session, [anchor]).evidence(anchor, commit)
+    return list(map(_Placer(session, anchors).evidence, range(len(anchors))))
 
 
 class _Placer:
-    """Reads each blob, and compares each pair of them, once."""
+    """Reads each blob, and compares each pair of them, once. Anchors go by their index."""
 
-    def __init__(self, session: Session, anchors: Sequence[Anchor]) -> None:
-        self._session, self._diff = session, session.diff
+    def __init__(self, session: Session, said: Sequence[Said]) -> None:
+        self._session, self._diff, self._said = session, session.diff, said
+        anchors = [anchor for anchor, _ in said]
         self._new = self._diff.entries("new", {anchor.path for anchor in anchors})
         try:
             self._old = self._diff.entries("old", {a.path for a in anchors if a.side == "old"})
         except UnknownBase:
             self._old = {}  # the conversation can be read without a base
-        ranged = [anchor for anchor in anchors if anchor.start]
-        paths = {anchor.path for anchor in ranged}
-        now = [e.blob for side in (self._new, self._old) for p, e in side.items() if p in paths]
-        self._contents = self._diff.contents([*(anchor.blob for anchor in ranged), *now])
+        self._files = [self._file(anchor, commit) for anchor, commit in said]
+        pairs = ((a.blob, f.blob) for a, f in zip(anchors, self._files, strict=True) if a.start)
+        self._contents = self._diff.contents(chain.from_iterable(pairs))
         self._outline = cache(self._read_outline)
-        self._line_map = cache(self._map_lines)
         self._edits = cache(self._find_edits)
-        self._hashed = cache(lambda blob: HashedFile(self._outline(blob) or Outline(b"")))
+        self._comparison = cache(self._compare)
+        self._hashed = cache(lambda blob: HashedFile(self._outline_or_empty(blob)))
+        self._followed = self._follow()
 
     @cached_property
-    def _moves(self) -> "Moves":
-        from gitreview.actions.moves import Moves
+    def _renames(self) -> "Renames":
+        from gitreview.actions.renames import Renames
 
-        return Moves(self._session)
+        return Renames(self._session)
 
-    def place(self, anchor: Anchor, commit: str | None) -> Placed:
-        file = self._file(anchor, commit)
+    def place(self, at: int) -> Placed:
+        anchor, file = self._said[at][0], self._files[at]
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
         changed: Changed = "none" if then == file.new_blob else "file"
         if anchor.start is None or anchor.end is None:
             now = Location(file.path, None, None) if file.blob else None
             return Placed(now, now is None, changed, None)
-        path, span = self._span(anchor, anchor.start, anchor.end, file, commit)
+        path, span = self._span(at, anchor.start, anchor.end)
         snippet = self._text(anchor.blob, anchor.start - 1, anchor.end)
         if span is None or span.edited:
             now = Location(path, span.start, span.end) if span else None
@@ -102,58 +109,76 @@ class _Placer:
                 changed = "lines"
         return Placed(Location(path, span.start, span.end), False, changed, snippet)
 
-    def evidence(self, anchor: Anchor, commit: str | None) -> list[Hunk]:
-        from gitreview.diff.excerpt import excerpt
-
-        file = self._file(anchor, commit)
+    def evidence(self, at: int) -> list[Hunk]:
+        anchor, file = self._said[at][0], self._files[at]
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
-        old, new = self._content(then), self._content(file.new_blob)
-        if then == file.new_blob or old is None or new is None:
+        if then == file.new_blob or not (edits := self._comparison(then, file.new_blob)):
             return []
         if anchor.start is None or anchor.end is None:
-            return diff_hunks(old, new)
+            return edits.whole
         if anchor.side == "old":
-            if self._content(anchor.blob) is None:
+            if self._outline(anchor.blob) is None:
                 return []
-            edits = self._edits(anchor.blob, then)
-            _, _, first, after = counterpart(edits, anchor.start - 1, anchor.end)
-            return excerpt(old, new, range(first, after), None)
-        path, span = self._span(anchor, anchor.start, anchor.end, file, commit)
+            replaced = self._edits(anchor.blob, then)
+            _, _, first, after = counterpart(replaced, anchor.start - 1, anchor.end)
+            return edits.around(range(first, after), None)
+        path, span = self._span(at, anchor.start, anchor.end)
         selected = range(anchor.start - 1, anchor.end)
-        if span and path != file.path:
-            moved = self._content(self._diff.entries("new", [path])[path].blob) or b""
-            note = f"moved to {path}".encode()
-            return excerpt(old, moved, selected, range(span.start - 1, span.end), note)
-        return excerpt(old, new, selected, range(span.start - 1, span.end) if span else None)
+        now = range(span.start - 1, span.end) if span else None
+        if now and path != file.path:
+            edits = self._comparison(then, self._diff.entries("new", [path])[path].blob)
+            return edits.moved(selected, now, f"moved to {path}".encode()) if edits else []
+        return edits.around(selected, now)
 
     def _file(self, anchor: Anchor, commit: str | None) -> _File:
         new = self._new.get(anchor.path)
         if anchor.side == "new":
-            path, blob = (anchor.path, new.blob) if new else self._moves.renamed(anchor, commit)
-            return _File(path, blob, blob)
+            if new:
+                return _File(anchor.path, new.blob, new.blob)
+            change = self._renames.of_new_side(anchor, commit)
+            return _File(change.path, change.blob, change.blob) if change else _File(anchor.path)
         old = self._old.get(anchor.path)
         if old and (new or anchor.new_blob is None):
             return _File(anchor.path, old.blob, new.blob if new else None)
-        if change := self._moves.change_from(anchor):
+        if change := self._renames.of_old_side(anchor):
             return _File(change.path, change.old_blob, change.blob)
         return _File(anchor.path, None, new.blob if new else None)
 
-    def _span(
-        self, anchor: Anchor, start: int, end: int, file: _File, commit: str | None
-    ) -> tuple[str, Span | None]:
+    def _span(self, at: int, start: int, end: int) -> _Found:
+        anchor, file = self._said[at][0], self._files[at]
+        if at in self._followed:
+            return self._followed[at]
         if file.blob == anchor.blob:
-            outline = self._outline(file.blob)
-            is_there = outline is not None and end <= len(outline.raw)
+            is_there = end <= len(self._outline_or_empty(file.blob).raw)
             return file.path, Span(start, end, edited=False) if is_there else None
-        lines = self._line_map(anchor.blob, file.blob)
-        if lines is None:
-            return file.path, self._hashed(file.blob).find(anchor.hashes, end - start + 1)
-        from gitreview.review.placement import place_lines
+        return file.path, self._hashed(file.blob).find(anchor.hashes, end - start + 1)
 
-        span = place_lines(lines, start, end)
-        has_left = anchor.side == "new" and (span is None or not span.related)
-        moved = self._moves.moved(anchor, commit, lines, file.path) if has_left else None
-        return moved or (file.path, span)
+    def _follow(self) -> dict[int, _Found]:
+        """The anchors whose file has changed, and whose blob is here to compare it with."""
+        pairs: dict[tuple[str, str | None], dict[int, tuple[int, int]]] = {}
+        for at, ((anchor, _), file) in enumerate(zip(self._said, self._files, strict=True)):
+            start, end, blob = anchor.start, anchor.end, anchor.blob
+            if start and end and blob != file.blob and self._outline(blob):
+                pairs.setdefault((blob, file.blob), {})[at] = start, end
+        if not pairs:
+            return {}
+        from gitreview.actions.moves import Departure, arrivals
+        from gitreview.review.placement import Followed, follow_all
+
+        outline = self._outline_or_empty
+        jobs = [(outline(old), outline(new), [*on.values()]) for (old, new), on in pairs.items()]
+        is_long = sum(len(new.raw) + _LINES_A_COMMENT * len(on) for _, new, on in jobs) > _LONG
+        results = (
+            from_both_ends(follow_all, jobs, list[Followed]) if is_long else map(follow_all, jobs)
+        )
+        found, left = {}, {}
+        for at, followed in zip(chain(*pairs.values()), chain(*results), strict=True):
+            (anchor, commit), file = self._said[at], self._files[at]
+            found[at] = file.path, followed.span
+            if followed.traces and anchor.side == "new":
+                left[at] = Departure(anchor, commit, file.path, file.blob, followed.traces)
+        moved = arrivals(self._session, [*left.values()], outline) if left else []
+        return found | {at: place for at, place in zip(left, moved, strict=True) if place}
 
     def _replacement(self, old: str | None, new: str | None, start: int, end: int) -> bytes | None:
         """What the new side has for some lines of the old."""
@@ -177,12 +202,14 @@ class _Placer:
         content = self._content(blob)
         return None if content is None else Outline(content)
 
-    def _map_lines(self, old: str, new: str | None) -> "LineMap | None":
-        from gitreview.diff.linemap import LineMap
+    def _outline_or_empty(self, blob: str | None) -> Outline:
+        return self._outline(blob) or Outline(b"")
 
-        before = self._outline(old)
-        return LineMap(before, self._outline(new) or Outline(b"")) if before else None
+    def _compare(self, old: str | None, new: str | None) -> "Excerpts | None":
+        from gitreview.diff.excerpt import Excerpts
+
+        before, after = self._content(old), self._content(new)
+        return None if before is None or after is None else Excerpts(before, after)
 
     def _find_edits(self, old: str | None, new: str | None) -> list[Edit]:
-        before, after = self._outline(old), self._outline(new)
-        return line_edits(before.raw if before else [], after.raw if after else [])
+        return line_edits(self._outline_or_empty(old).raw, self._outline_or_empty(new).raw)

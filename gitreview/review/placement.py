@@ -1,19 +1,35 @@
 """Where the lines that something was said about are now."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
+
+from msgspec import Struct
 
 from gitreview.diff.landmarks import TELLING
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.diff.resemblance import Resemblance
 from gitreview.review.anchors import Span
+from gitreview.review.copies import NEAR, is_import, is_trace_enough
 
 _COMPARISONS = 2500
-_NEAR = 12
-_IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
+_MOST_SETTINGS = 12  # lost lines for each of which a line with the same key is looked for
+
+
+class Followed(Struct, frozen=True):
+    span: Span | None
+    traces: list[bytes]  # lines around a selection that left the file; its new home has some
+
+
+def follow_all(job: tuple[Outline, Outline, list[tuple[int, int]]]) -> list[Followed]:
+    """From an old content to a new one, each selection's first and last line, in one comparison."""
+    old, new, selections = job
+    lines, found = LineMap(old, new), []
+    for start, end in selections:
+        span = place_lines(lines, start, end)
+        found.append(Followed(span, [] if span and span.related else _traces(lines, start, end)))
+    return found
 
 
 def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
@@ -42,11 +58,11 @@ def place_lines(lines: LineMap, start: int, end: int) -> Span | None:
     return Span(first + 1, last + 1, edited=True, related=related)
 
 
-def map_across(home: LineMap, other: Outline, held_before: Counter[bytes]) -> LineMap:
-    """From the old content to another file. Only lines that left one for the other count."""
-    stayed, is_import = home.new.counts, re.compile(_IMPORT).match
+def map_across(old: Outline, home: Outline, other: Outline, held_before: Counter[bytes]) -> LineMap:
+    """From the old content to another file. Only lines that left `home` for the other count."""
+    stayed = home.counts
     return LineMap(
-        home.old,
+        old,
         other,
         lambda line: not (line in stayed or line in held_before or is_import(line)),
         held_before,
@@ -56,28 +72,21 @@ def map_across(home: LineMap, other: Outline, held_before: Counter[bytes]) -> Li
 def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
     """In another file, where a position alone says nothing."""
     selected = lines.old.lines[start - 1 : end]
-    if not lines.landmarks.runs or all(re.match(_IMPORT, line) for line in selected if line):
+    if not lines.landmarks.runs or all(map(is_import, filter(None, selected))):
         return None
     span = place_lines(lines, start, end)
     return span if span and span.related else None
 
 
-def traces(lines: LineMap, start: int, end: int) -> list[bytes]:
-    """Lines around a selection that left the file. Wherever it moved to has some of them."""
+def _traces(lines: LineMap, start: int, end: int) -> list[bytes]:
     old, counts = lines.old.lines, lines.new.counts
     lost = next((i for i in range(start - 1, min(end, len(old))) if lines.follow(i) is None), None)
     if lost is None:
         return []
     gap = lines.landmarks.gap(lost)
-    near = range(max(gap.top + 1, lost - _NEAR), min(gap.bottom, lost + _NEAR + 1))
-    gone = [
-        line for line in {old[i] for i in near} if not (line in counts or re.match(_IMPORT, line))
-    ]
+    near = old[max(gap.top + 1, lost - NEAR) : min(gap.bottom, lost + NEAR + 1)]
+    gone = [line for line in set(near) if not (line in counts or is_import(line))]
     return gone if is_trace_enough(gone) else []
-
-
-def is_trace_enough(lines: Iterable[bytes]) -> bool:
-    return sum(map(len, lines)) >= TELLING // 2
 
 
 def _stretches(numbers: Iterable[int]) -> list[range]:
@@ -103,7 +112,7 @@ def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
     """The new lines that stand where some lost ones stood, and whether they resemble them."""
     old = lines.old.lines
     wanted = [i for i in lost if old[i]]
-    if len(wanted) <= _NEAR:
+    if len(wanted) <= _MOST_SETTINGS:
         successors = [j for i in wanted if (j := lines.hops.successor(i)) is not None]
         if successors and len(successors) == len(wanted):
             return successors, True

@@ -6,6 +6,7 @@ from gitreview.actions import watching
 from gitreview.actions.listing import clipped, place_threads
 from gitreview.actions.placing import Placed, evidence
 from gitreview.actions.session import Session
+from gitreview.diff.patch import Hunk
 from gitreview.review.conversation import Answer
 from gitreview.review.threads import Thread, Turn
 from gitreview.tui.snapshot import Guide
@@ -36,14 +37,12 @@ def talks(session: Session, guide: Guide | None, memo: dict[object, Known]) -> l
             where = found[thread.id]
             paths = thread.anchor and thread.anchor.path, where.now and where.now.file
             memo[thread.id, thread.anchor] = Known(where, paths)
+    _add_evidence(session, threads, memo)
     picked_up = watching.picked_up(session)
     cards = []
     for thread in threads:
         known = memo[thread.id, thread.anchor]
         anchor, where = thread.anchor, known.where
-        is_answered = thread.is_open and any(turn.is_answer for turn in thread.all_turns)
-        if anchor and is_answered and where.changed != "none" and known.evidence is None:
-            known.evidence = _patch_lines(session, thread)
         talk = Talk(
             thread.id,
             "thread",
@@ -62,10 +61,23 @@ def talks(session: Session, guide: Guide | None, memo: dict[object, Known]) -> l
     return cards
 
 
-def _patch_lines(session: Session, thread: Thread) -> tuple[bytes, ...]:
-    assert thread.anchor
+def _add_evidence(session: Session, threads: list[Thread], memo: dict[object, Known]) -> None:
+    """For the open threads that have an answer, and lack it."""
+    lacking = [
+        (known, (thread.anchor, thread.comment.commit))
+        for thread in threads
+        if thread.anchor and thread.is_open and any(turn.is_answer for turn in thread.all_turns)
+        if (known := memo[thread.id, thread.anchor]).evidence is None
+        if known.where.changed != "none"
+    ]
+    found = evidence(session, [said for _, said in lacking]) if lacking else []
+    for (known, _), hunks in zip(lacking, found, strict=True):
+        known.evidence = _patch_lines(hunks)
+
+
+def _patch_lines(hunks: list[Hunk]) -> tuple[bytes, ...]:
     lines: list[bytes] = []
-    for hunk in evidence(session, thread.anchor, thread.comment.commit):
+    for hunk in hunks:
         if lines or hunk.heading:
             lines.append(" ⋯ ".encode() + hunk.heading)
         body = [line for line in hunk.lines if line[:1] != b"\\"]
