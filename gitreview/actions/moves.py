@@ -85,11 +85,11 @@ class _Search:
         ]
 
     def _arrival(self, departure: Departure, suspects: list[str]) -> tuple[str, Span] | None:
-        anchor, found = departure.anchor, []
+        anchor, home, found = departure.anchor, self._outline(departure.blob), []
         for path, entry in self._diff.entries("new", suspects).items():
             between = anchor.path, anchor.blob, departure.blob, path, entry.blob
             lines = self._line_map(*between, departure.commit)
-            if span := place_elsewhere(lines, anchor.start or 0, anchor.end or 0):
+            if span := place_elsewhere(lines, home, anchor.start or 0, anchor.end or 0):
                 found.append((path, span))
         return found[0] if len(found) == 1 else None
 

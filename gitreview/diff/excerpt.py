@@ -24,6 +24,8 @@ class Excerpts:
         """What became of some lines and their neighbours."""
         near = max(0, then.start - _BESIDE), min(len(self._olds), then.stop + _BESIDE)
         a, b, c, d = counterpart(self._edits, *near)
+        # An insertion at either end of the file has no neighbour to bring it in.
+        c, d = c if a else 0, d if b < len(self._olds) else len(self._news)
         if now and not c <= now.start < d:
             return self.moved(then, now, b"moved")
         if b - a > len(then) + _SURPLUS:

@@ -42,8 +42,8 @@ def explain(change: FileChange, patch: bytes) -> str | None:
     if change.old_path:
         same = change.old_blob == change.blob
         notes.append(f"Renamed from {change.old_path}{', content unchanged' if same else ''}.")
-    if change.old_mode and change.mode and change.old_mode != change.mode:
-        notes.append(f"Was {_KINDS[change.old_mode]}, now {_KINDS[change.mode]}.")
+    if note := changed_mode(change.old_mode, change.mode):
+        notes.append(note)
     elif (mode := change.mode or change.old_mode) in (SYMLINK_MODE, SUBMODULE_MODE):
         notes.append(f"{_KINDS[mode].capitalize()}.")
     if change.binary and change.old_blob != change.blob:
@@ -53,6 +53,11 @@ def explain(change: FileChange, patch: bytes) -> str | None:
     elif change.added == change.removed and (ends := _changed_line_ends(patch)):
         notes.append(f"Only the line ends changed, {ends}.")
     return " ".join(notes) or None
+
+
+def changed_mode(old: str | None, new: str | None) -> str:
+    """In words, or empty where it is the same or either is not known."""
+    return f"Was {_KINDS[old]}, now {_KINDS[new]}." if old and new and old != new else ""
 
 
 def _changed_line_ends(patch: bytes) -> str | None:

@@ -5,6 +5,7 @@ Equal text in a sibling record is another line, even where each content has that
 
 from functools import cache
 
+from gitreview.diff.names import is_import, shape
 from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.records import CONTROL, NEAR, REACH, Record, Records, is_code, key, setting
 
@@ -15,7 +16,7 @@ class Hops:
     def __init__(self, old: Outline, new: Outline) -> None:
         self._old, self._new = old, new
         self._olds, self._news = Records(old, self._repeats), Records(new, self._repeats)
-        self._place = cache(self._find_place)
+        self.place = cache(self._find_place)
 
     def is_hop(self, i: int, j: int) -> bool:
         """Whether old line `i` would have left its record, and its neighbours, to be `j`."""
@@ -31,10 +32,10 @@ class Hops:
         for record in self._olds.outward(i):
             if not any(self._is_same(record, other) for other in self._news.outward(j)):
                 return not self._may_leave(i, j, record)
-            is_sure = record.kind != "unnamed" and self._place(record.title) is not None
+            is_sure = record.kind != "unnamed" and self.place(record.title) is not None
             if is_sure or record.kind == "decorated":
                 break
-        return self._was_replaced(i, j)
+        return self._was_replaced(i, j) or self._changed_paragraphs(i, j)
 
     def successor(self, i: int) -> int | None:
         """The line that now sets the same key, to something else, in the same record."""
@@ -43,7 +44,7 @@ class Hops:
             return None
         olds = self._olds.around(i)
         for record in olds:
-            if (title := self._place(record.title)) is not None:
+            if (title := self.place(record.title)) is not None:
                 near = range(max(0, title - REACH), min(title + REACH, len(new.lines)))
                 found = [j for j in setting(new, own, near) if self._has(j, olds)]
                 if len(found) != 1 or new.lines[found[0]] == old.lines[i]:
@@ -56,7 +57,7 @@ class Hops:
         if not news or (is_code(self._old, self._old.parent(i)) and not self._old.decorates(i)):
             return news
         olds = self._olds.around(i)[:1]
-        if not olds or olds[0].kind in ("block", "unnamed") or self._place(olds[0].title) is None:
+        if not olds or olds[0].kind in ("block", "unnamed") or self.place(olds[0].title) is None:
             return news
         return [j for j in news if any(self._is_same(olds[0], r) for r in self._news.around(j))]
 
@@ -69,7 +70,7 @@ class Hops:
         """Where a line's neighbours now stand, with `size` lines between them."""
         old, new = self._old.lines, self._new.lines
         for away in (-1, 1, -2, 2, -3, 3):
-            if 0 <= i + away < len(old) and (place := self._place(i + away)) is not None:
+            if 0 <= i + away < len(old) and (place := self.place(i + away)) is not None:
                 j = place - away + (1 - size) * (away > 0)
                 above, below = min(i, max(1, -away)), max(1, away)
                 is_held = old[i - above : i] == new[max(0, j - above) : j] and (
@@ -116,9 +117,9 @@ class Hops:
         old, new = self._old, self._new
         if i and j and old.lines[i - 1 : i + 2] == new.lines[j - 1 : j + 2]:
             return False
-        if (i and self._place(i - 1) == j - 1) or old.has_body(i):
+        if (i and self.place(i - 1) == j - 1) or old.has_body(i):
             return False
-        if i + 1 < len(old.lines) and self._place(i + 1) == j + 1:
+        if i + 1 < len(old.lines) and self.place(i + 1) == j + 1:
             return False
         if (other := self.between_neighbours(i)) is not None:
             return abs(other - j) > 1
@@ -127,22 +128,34 @@ class Hops:
             return False
         return old.parent(i) == TOP or old.lines[old.parent(i)] != new.lines[block]
 
+    def _changed_paragraphs(self, i: int, j: int) -> bool:
+        """Where nothing is indented, as in SQL: it left its paragraph for another old one."""
+        old, new = self._old, self._new
+        if old.depths[i] or new.depths[j] or old.has_body(i) or is_import(old.lines[i]):
+            return False
+        first, new_first = _paragraph_start(old, i), _paragraph_start(new, j)
+        if first == i or new_first == j or (stayed := self.place(first)) is None:
+            return False
+        if new_first <= stayed < j or new.counts[head := new.lines[new_first]] > 1:
+            return False
+        return old.counts[head] == 1 and not first <= old.last_places[head] < i
+
     def _is_same(self, record: Record, other: Record) -> bool:
         old, new = self._old, self._new
-        if old.lines[record.title].rstrip(b",") == new.lines[other.title].rstrip(b","):
+        if shape(old.lines[record.title]) == shape(new.lines[other.title]):
             return True
         if "unnamed" in (record.kind, other.kind):
-            place = self._place(record.title)
+            place = self.place(record.title)
             return other.kind != "block" and place is not None and place in other.lines
         name = old.name(record.title) if record.kind != "named" else None
-        is_gone = self._place(record.title) is None
+        is_gone = self.place(record.title) is None
         return name is not None and is_gone and name == new.name(other.title)
 
     def _company(self, i: int, j: int, record: Record, news: list[Record]) -> int:
         """How many unique lines of its record, or of its own block, came along with a line."""
         reach = range(i - NEAR, max(i + NEAR, min(self._old.end(i), i + REACH)))
         near = range(j - 2 * NEAR, max(j + 2 * NEAR, self._new.end(j)))
-        places = (self._place(n) for n in reach if n != i and n in record.lines)
+        places = (self.place(n) for n in reach if n != i and n in record.lines)
         there = news[0].lines if news else near
         return sum(place in near and place in there for place in places if place is not None)
 
@@ -155,7 +168,7 @@ class Hops:
             if any(new[n + shift : n + shift + 1] != [old[n]] for n in rest):
                 return False
         near = range(max(0, first - NEAR), min(after + NEAR, first + REACH, len(old)))
-        return all((n < i) == (at < j) for n in near if (at := self._place(n)) is not None)
+        return all((n < i) == (at < j) for n in near if (at := self.place(n)) is not None)
 
     def _find_place(self, i: int) -> int | None:
         """Of a line that each content has once."""
@@ -167,6 +180,12 @@ class Hops:
 
     def _repeats(self, line: bytes) -> bool:
         return self._old.counts.get(line, 0) > 1 or self._new.counts.get(line, 0) > 1
+
+
+def _paragraph_start(outline: Outline, at: int) -> int:
+    """The line itself, where the start is too far off to name it."""
+    above = outline.lines[max(0, at - REACH) : at][::-1]
+    return at - above.index(b"") if b"" in above else 0 if at <= REACH else at
 
 
 def _count(outline: Outline, line: bytes) -> int:

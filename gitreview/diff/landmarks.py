@@ -1,10 +1,12 @@
 """The text that two contents surely share, and the gaps between."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain
 
 from gitreview.diff.align import Run, certain_pairs, run_length, unique_runs
+from gitreview.diff.names import shape
 from gitreview.diff.outline import TOP, Outline
 
 TELLING = 48  # characters in which lines must agree for that to be no coincidence
@@ -46,6 +48,11 @@ class Gap:
     def pairs(self) -> dict[int, int]:
         """The lines that every shortest diff of the gap keeps."""
         return self._pair(self.olds, range(len(self._new.lines)))
+
+    @cached_property
+    def by_shape(self) -> tuple[dict[bytes, list[int]], dict[bytes, list[int]]]:
+        """The old lines and the new."""
+        return _by_shape(self._old, self.olds), _by_shape(self._new, chain(*self.stretches))
 
     def pairs_within(self, block: int, new_block: int) -> dict[int, int]:
         """The same for one block, so that the code around it cannot tip the balance."""
@@ -168,6 +175,13 @@ class Landmarks:
         return any(old.lines[first + 1 : old.end(first)]) and not any(
             old.lines[after : old.end(first)]
         )
+
+
+def _by_shape(outline: Outline, lines: Iterable[int]) -> dict[bytes, list[int]]:
+    found: dict[bytes, list[int]] = {}
+    for at in lines:
+        found.setdefault(shape(outline.lines[at]), []).append(at)
+    return found
 
 
 def _overlap(one: range, other: range) -> range:

@@ -10,8 +10,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
+from gitreview.diff.conditions import Conditions
 from gitreview.diff.hops import Hops
 from gitreview.diff.landmarks import Gap, Landmarks
+from gitreview.diff.names import shape
 from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.records import is_code
 
@@ -39,6 +41,7 @@ class LineMap:
         self.old, self.new, self._same_file = old, new, is_evidence is None
         self.landmarks = Landmarks(old, new, is_evidence)
         self.hops = Hops(old, new)
+        self._conditions = Conditions(old, new, self.block, self.hops.place)
         self._held_before = held_before or Counter()
         self._lines: dict[int, int | None] = {}
         self._blocks: dict[int, int | None] = {TOP: TOP if self._same_file else None}
@@ -95,6 +98,17 @@ class LineMap:
         block = next(blocks, None)
         return [] if block is None else [j for j in news if block <= j < self.new.end(block)]
 
+    def belongs_elsewhere(self, lost: range, j: int) -> bool:
+        """Whether a new line, or a definition around it, was there before, apart from lost ones."""
+        old, new = self.old, self.new
+        for at in (j, *filter(new.name, new.ancestors(j))):
+            text = new.lines[at]
+            if old.counts.get(text) == 1 == new.counts[text]:
+                was = old.last_places[text]
+                if self.follow(was) == at:
+                    return not (was < lost.stop and lost.start < old.end(was))
+        return False
+
     def block(self, i: int) -> int | None:
         """The same block in the new content, though its first line may be edited."""
         return self._once(self._blocks, self._follow_block, i)
@@ -119,7 +133,7 @@ class LineMap:
     def _follow_in_record(self, i: int) -> int | None:
         if (j := self.landmarks.place(i)) is None:
             j = self._follow_in_gap(i)
-        return None if j is None or self.hops.is_hop(i, j) else j
+        return None if j is None or self.hops.is_hop(i, j) or self._conditions.is_hop(i, j) else j
 
     def _follow_in_gap(self, i: int) -> int | None:
         old, text = self.old, self.old.lines[i]
@@ -225,6 +239,8 @@ class LineMap:
             found = self.new.named(name, new_parent)
             if len(found) == 1 and self.old.named(name, parent) == [i]:
                 return found[0]
+        if (j := self._reformatted(i)) is not None:
+            return j
         holders, share = self._holders(i)
         if any(self.new.lines[j] == self.old.lines[i] for j in holders):
             return None
@@ -234,6 +250,15 @@ class LineMap:
             if self.new.lines[j] not in self.old.counts and self.block(parent) == self.new.parent(j)
         ]
         return _only([j for j in holders if name and self.new.name(j) == name] or renamed)
+
+    def _reformatted(self, i: int) -> int | None:
+        """The one line between the same landmarks that differs from this one only in layout."""
+        old, new, wanted = self.old, self.new, shape(self.old.lines[i])
+        if not wanted or old.lines[i] in new.counts or self.landmarks.place(i) is not None:
+            return None
+        olds, news = self.landmarks.gap(i).by_shape
+        j = _only(news.get(wanted, [])) if olds[wanted] == [i] else None
+        return j if j is not None and self.block(old.parent(i)) == new.parent(j) else None
 
     def _holders(self, i: int) -> tuple[list[int], float]:
         """The new blocks with most of an old block's landmarks, and how much of it those are."""

@@ -1,6 +1,5 @@
 """A file's lines without their indentation, and the nesting that the indentation shows."""
 
-import re
 from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections import Counter
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from operator import sub
 
+from gitreview.diff.names import definition_name
 from gitreview.text import split_lines
 
 TOP = -1  # the block that holds the whole file
@@ -15,8 +15,6 @@ TOP = -1  # the block that holds the whole file
 _CLOSERS = (b"}", b")", b"]", b"</", b"*/")
 _CLOSING_WORDS = frozenset((b"end", b"fi", b"done", b"esac"))
 _PREFIXES = (b"@", b"#[", b"/*")
-_NAME = rb"(?!(?:if|elif|else|for|while|with|try|except|switch|case|return|func)\b)\w[^(={:]*+"
-_DEFINITION = rb"""(%s|func (?:\(.*?\) )?\w+)(\(\s*["'`][^"'`]*|(?=[(={:]))""" % _NAME
 _SCANNED = 2000  # lines in a block past which it is searched through an index of the file
 
 
@@ -100,10 +98,8 @@ class Outline:
         return self._ends[block]
 
     def name(self, block: int) -> bytes | None:
-        """What a definition keeps when its signature changes, such as `def parse`."""
         if block not in self._names:
-            found = re.match(_DEFINITION, self.lines[block][:300])
-            self._names[block] = found[0].rstrip() if found else None
+            self._names[block] = definition_name(self.lines[block])
         return self._names[block]
 
     def places(self, text: bytes, block: int) -> list[int]:
@@ -131,8 +127,8 @@ class Outline:
         if end - first > _SCANNED:
             found = _between(self._by_name.get(name, []), first, end)
         else:
-            inside = enumerate(self.lines[first:end], first)
-            found = [at for at, line in inside if line.startswith(name) and self.name(at) == name]
+            inside, word = enumerate(self.lines[first:end], first), name.rpartition(b" ")[2]
+            found = [at for at, line in inside if line.find(word) >= 0 and self.name(at) == name]
         return [at for at in found if self.parent(at) == parent] if len(found) < _SCANNED else []
 
     @cached_property

@@ -22,6 +22,9 @@ _SELECTED = 400
 _BLANK = "\0"
 _EDGE = chr(1 << 12)
 _ENOUGH = 3  # hashes of lines with text that must agree: 36 bits
+# Part of the format, unlike `Outline.name`, which may be improved.
+_NAME = rb"(?!(?:if|elif|else|for|while|with|try|except|switch|case|return|func)\b)\w[^(={:]*+"
+_DEFINITION = rb"""(%s|func (?:\(.*?\) )?\w+)(\(\s*["'`][^"'`]*|(?=[(={:]))""" % _NAME
 _GROWTH = 20  # lines by which an edit may lengthen the selection and still be its replacement
 
 
@@ -96,16 +99,22 @@ class HashedFile:
 
         outline, at = self._outline, span.start - 1
         reach = range(at - len(before), span.end + len(after))
-        known = set(before + selected + after)
 
         def is_known(line: int) -> bool:
-            return self._hashes[line + 1] in known
+            side = before if line < at else after if line >= span.end else selected
+            return self._hashes[line + 1] in side
 
+        # Under another condition it is another statement. A common one goes by the line before.
+        block = outline.parent(at)
+        if block >= 0 and not _name(head := outline.lines[block]):
+            naming = range(block - (outline.counts[head] > 1), block + 1)
+            if not all(is_known(n) for n in naming if n >= max(0, reach.start)):
+                return False
         for record in Records(outline, lambda line: outline.counts[line] > 1).around(at):
             is_unique = outline.counts[outline.lines[record.title]] == 1
             if is_known(record.title) and is_unique:
                 return True
-            if record.kind == "block" and outline.name(record.title):
+            if record.kind == "block" and _name(outline.lines[record.title]):
                 continue  # the scope's hash has vouched for it
             if record.title in reach and not is_known(record.title):
                 return False
@@ -162,7 +171,12 @@ def _neighbours(outline: Outline, outwards: range) -> list[bytes]:
 
 def _scope(outline: Outline, line: int) -> str:
     blocks = outline.ancestors(line - 1) if line <= len(outline.lines) else ()
-    return _hash(b"\n".join(filter(None, map(outline.name, blocks))))
+    return _hash(b"\n".join(filter(None, (_name(outline.lines[block]) for block in blocks))))
+
+
+def _name(head: bytes) -> bytes | None:
+    found = re.match(_DEFINITION, head[:300])
+    return found[0].rstrip() if found else None
 
 
 def _hash(line: bytes) -> str:

@@ -4,24 +4,19 @@ A commit tells later what its files held, but nothing tells that of uncommitted 
 therefore names those that had a copy, so that deleting the original is not taken for a move.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from hashlib import sha256
 
+from gitreview.diff.names import is_import
 from gitreview.text import name_bytes
 
 SEARCHED_BYTES = 2 * 1024 * 1024  # a larger file is not code that someone moved
 NEAR = 12  # lines on either side of a selection that count as its traces
 _TRACE_CHARACTERS = 24
-_IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
 _IN_ANY_FILE = {b"", b"{", b"}", b"};", b"},", b"});", b")", b");", b"]", b'"""'}
 _PROBES = 8
 _MOST_NAMED = 32
 _AND_OTHERS = "+"  # no path has this name, so such an anchor never leaves its file
-
-
-def is_import(line: bytes) -> bool:
-    return re.match(_IMPORT, line) is not None
 
 
 def is_trace_enough(lines: Iterable[bytes]) -> bool:

@@ -8,12 +8,14 @@ from msgspec import Struct
 
 from gitreview.diff.landmarks import TELLING
 from gitreview.diff.linemap import LineMap
-from gitreview.diff.outline import Outline
+from gitreview.diff.names import is_import
+from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.resemblance import Resemblance
 from gitreview.review.anchors import Span
-from gitreview.review.copies import NEAR, is_import, is_trace_enough
+from gitreview.review.copies import NEAR, is_trace_enough
 
 _COMPARISONS = 2500
+_TWIN_LINE = 20  # characters from which two functions do not share a line by chance
 _MOST_SETTINGS = 12  # lost lines for each of which a line with the same key is looked for
 
 
@@ -69,13 +71,31 @@ def map_across(old: Outline, home: Outline, other: Outline, held_before: Counter
     )
 
 
-def place_elsewhere(lines: LineMap, start: int, end: int) -> Span | None:
+def place_elsewhere(lines: LineMap, home: Outline, start: int, end: int) -> Span | None:
     """In another file, where a position alone says nothing."""
     selected = lines.old.lines[start - 1 : end]
     if not lines.landmarks.runs or all(map(is_import, filter(None, selected))):
         return None
     span = place_lines(lines, start, end)
-    return span if span and span.related else None
+    is_found = span and span.related and not _is_twin(lines, home, start - 1, span.start - 1)
+    return span if is_found else None
+
+
+def _is_twin(lines: LineMap, home: Outline, i: int, j: int) -> bool:
+    """Whether the old definition is still at home, and the other was made by copying it.
+
+    A helper that was taken out of it has none of the lines that stayed behind.
+    """
+    old, new = lines.old, lines.new
+    scope, other = old.scope(i), new.scope(j)
+    name = old.name(scope)
+    if other == TOP or name in (None, new.name(other)) or old.lines[scope] not in home.counts:
+        return False
+    stayed = home.last_places[old.lines[scope]]
+    shared = set(old.lines[scope + 1 : old.end(scope)]).intersection(
+        home.lines[stayed + 1 : home.end(stayed)], new.lines[other + 1 : new.end(other)]
+    )
+    return any(len(line) >= _TWIN_LINE for line in shared)
 
 
 def _traces(lines: LineMap, start: int, end: int) -> list[bytes]:
@@ -121,6 +141,7 @@ def _replacement(lines: LineMap, lost: range) -> tuple[list[int], bool]:
         found = lines.in_same_block(lost[0], [j]) if wanted else []
     if len(wanted) == 1:
         found = lines.hops.in_same_record(wanted[0], found)
+    found = [j for j in found if not lines.belongs_elsewhere(lost, j)]
     return found, is_alike and bool(found)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from gitreview.diff.outline import Outline
 from gitreview.review.anchors import HashedFile, Span, fingerprint
+from tests.rereview import guards
 from tests.rereview.programs import content, edited_program
 from tests.rereview.settings import STYLES, edited_records
 from tests.support.repos import numbered
@@ -69,9 +70,21 @@ def test_hashes_of_another_form_find_nothing(hashes):
     assert HashedFile(Outline(FILE)).find(hashes, 1) is None
 
 
-@pytest.mark.parametrize(("style", "least"), [("braces", 2000), *((s, 300) for s in STYLES)])
-def test_seeded_edits_leave_no_line_on_a_look_alike(style, least):
-    make = edited_records if style in STYLES else edited_program
+def test_a_neighbour_from_below_does_not_name_the_block_above():
+    rules = b".header {\n  color: %s\n}\n\n.footer {\n  color: %s\n}\n"
+    red = b"red;\n  z-index: 9999;"
+    assert found(rules % (red, b"blue;"), 2, 2, rules % (b"blue;", red)) is None
+
+
+@pytest.mark.parametrize(
+    ("make", "style", "least"),
+    [
+        (edited_program, "braces", 2000),
+        *((edited_records, style, 300) for style in STYLES),
+        *((guards.edited_guards, style, 200) for style in guards.STYLES),
+    ],
+)
+def test_seeded_edits_leave_no_line_on_a_look_alike(make, style, least):
     placed, wrong = 0, []
     for seed in range(150):
         before, after = make(random.Random(seed), style)

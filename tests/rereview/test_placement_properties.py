@@ -7,6 +7,7 @@ import pytest
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.review.placement import place_lines
+from tests.rereview import guards
 from tests.rereview.programs import content, edited_program
 from tests.rereview.settings import STYLES, edited_records
 
@@ -50,6 +51,7 @@ def outcomes(make, style, seeds):
         (edited_program, "indents", 0.9),
         (edited_list, None, 0.7),
         *((edited_records, style, 0.7) for style in STYLES),
+        *((guards.edited_guards, style, 0.9) for style in guards.STYLES),
     ],
 )
 def test_no_line_is_placed_on_a_look_alike(make, style, least):

@@ -4,9 +4,9 @@ import pytest
 
 from gitreview.actions import comments
 from gitreview.actions.anchoring import Selection
-from gitreview.actions.placing import place
+from gitreview.actions.placing import evidence, place
 from gitreview.actions.session import Address, open_session
-from gitreview.diff import landmarks
+from gitreview.diff import excerpt, landmarks
 from gitreview.review.values import Anchor
 from tests.support.repos import numbered
 
@@ -31,6 +31,26 @@ def test_500_comments_in_30_files_take_30_diffs(repo, session, monkeypatch):
     placed = place(session, [(anchor, commit) for anchor in anchors])
     assert [each.now.start for each in placed] == [anchor.start + 1 for anchor in anchors]
     assert len(diffs) == 30
+    edits, diff = [], excerpt.line_edits
+    monkeypatch.setattr(excerpt, "line_edits", lambda *a: edits.append(1) or diff(*a))
+    shown = evidence(session, [(anchor, commit) for anchor in anchors])
+    assert [bool(hunks) for hunks in shown] == [anchor.start <= 4 for anchor in anchors]
+    assert (len(diffs), len(edits)) == (60, 30)
+
+
+def test_work_that_two_processes_share_comes_back_in_order(repo, session):
+    files = {f"{n}.py": numbered(3000, f"file {n} line") for n in range(12)}
+    repo.commit(files)
+    for path in files:
+        for line in (100, 2000):
+            comments.send(session.renewed(), "Here.", Selection(path, line, line))
+    edited = {
+        path: "top\n" * n + text.replace(f"file {n} line 2000\n", "")
+        for n, (path, text) in enumerate(files.items())
+    }
+    repo.write(edited)
+    expected = [now for n in range(12) for now in ((f"{n}.py", 100 + n), None)]
+    assert [t["now"] and (t["now"]["file"], t["now"]["start"]) for t in repo.threads()] == expected
 
 
 def test_an_edited_line_does_not_make_git_look_at_the_whole_change(repo, tmp_path):

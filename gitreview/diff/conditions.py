@@ -1,0 +1,100 @@
+"""Telling a statement from the same text under another `if`, `except` or loop.
+
+`return True` means what its condition makes it mean. When it is put right under one condition
+while its text is written under another, a diff sees one line that moved.
+"""
+
+import re
+from collections.abc import Callable
+
+from gitreview.diff.align import run_length
+from gitreview.diff.landmarks import TELLING
+from gitreview.diff.outline import TOP, Outline
+from gitreview.diff.records import NEAR
+from gitreview.diff.resemblance import Resemblance
+
+Find = Callable[[int], int | None]
+_CONDITION = re.compile(
+    rb"}? ?(?:if|elif|elsif|else|unless|for|foreach|while|until|except|catch|rescue)\b(?![\"'=.-])"
+)
+_PLAIN = 24  # characters below which a statement could stand under any condition
+
+
+class Conditions:
+    """`block` follows an old block, and `place` an old line that each content has once."""
+
+    def __init__(self, old: Outline, new: Outline, block: Find, place: Find) -> None:
+        self._old, self._new, self._block, self._place = old, new, block, place
+
+    def is_hop(self, i: int, j: int) -> bool:
+        """Whether old line `i` would be under another condition, or be another one, as `j`."""
+        old = self._old
+        if not old.lines[i]:
+            return False
+        is_head = _is_condition(old, i) and not old.closes(i)
+        if is_head and (self._has_stayed(i, j) or self._is_another_check(i, j)):
+            return True
+        head = old.parent(i)
+        if head == TOP or not _is_condition(old, head):
+            return False
+        if self._has_stayed(head, self._new.parent(j)):
+            return True
+        if old.closes(i) or self._has_company(i, j, head):
+            return False
+        if (now := self._block(head)) is not None:
+            return now not in self._new.ancestors(j)
+        return len(old.lines[i]) < _PLAIN and not self._is_where_it_was(head, j)
+
+    def _has_stayed(self, head: int, twin: int) -> bool:
+        """Of equal checks such as `if err != nil`, each goes with the statement before it."""
+        text, new = self._old.lines[head], self._new
+        if not head or twin == TOP or new.lines[twin] != text or new.counts[text] < 2:
+            return False
+        before = self._place(head - 1)
+        if before is None or before == twin - 1:
+            return False
+        return new.lines[before + 1 : before + 2] == [text]
+
+    def _has_company(self, i: int, j: int, head: int) -> bool:
+        """Whether a line next to it in its block has come along."""
+        old, new = self._old, self._new
+        return any(
+            head < i + step < len(old.lines)
+            and 0 <= j + step < len(new.lines)
+            and old.lines[i + step] == new.lines[j + step] != b""
+            and old.depths[i + step] > old.depths[head]
+            for step in (-1, 1)
+        )
+
+    def _is_where_it_was(self, head: int, j: int) -> bool:
+        """For a condition that is gone: it was reworded, or it was taken from around the line."""
+        old, new = self._old, self._new
+        for now in (new.parent(j), *new.ancestors(j)):
+            if now == TOP or not _is_condition(new, now):
+                return now == new.parent(j)
+            if head and now and old.lines[head - 1] == new.lines[now - 1] != b"":
+                return True
+            was, text = old.lines[head], new.lines[now]
+            if was != text and Resemblance([was], [text]).match(0) is not None:
+                return True
+            if now == new.parent(j) and any(self._block(n) == now for n in old.ancestors(head)):
+                return True
+        return False
+
+    def _is_another_check(self, i: int, j: int) -> bool:
+        """A short block that is now on the other side of a unique line checks something else."""
+        old, new = self._old.lines, self._new.lines
+        if i and j and old[i - 1] == new[j - 1] != b"":
+            return False
+        size = run_length(old, i, new, j, min(len(old) - i, len(new) - j, NEAR))
+        if sum(map(len, old[i : i + size])) >= TELLING:
+            return False
+        near = range(max(0, i - NEAR // 2), min(len(old), i + size + NEAR // 2))
+        places = ((n, self._place(n)) for n in near if len(old[n]) >= _PLAIN)
+        return any(
+            (n < i) != (at < j) and abs(at - j) <= 2 * NEAR for n, at in places if at is not None
+        )
+
+
+def _is_condition(outline: Outline, at: int) -> bool:
+    return _CONDITION.match(outline.lines[at]) is not None
