@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from gitreview.git.repository import Repository
-from gitreview.text import decode
+from gitreview.text import decode, name_bytes
 
 
 class Commit(Struct, frozen=True):
@@ -34,3 +34,16 @@ def sole_forks(repo: Repository, tip: str, heads: Collection[str]) -> dict[str, 
         found = {forks.get(parent, parent) for parent in parents}
         forks[commit] = found.pop() if len(found) == 1 else None
     return {h: fork for h in heads if listing.code == 0 and (fork := forks.get(h, h))}
+
+
+def fork_of(repo: Repository, one: str, other: str) -> str | None:
+    """Their merge base. None too where this clone lacks either."""
+    code, out, _ = repo.folders.reading().start("merge-base", one, other).result()
+    return out.decode().strip() if code == 0 else None
+
+
+def versions(repo: Repository, path: str, since: str, tip: str, most: int) -> list[str | None]:
+    """The last few blobs that a file has had, oldest first, and None where it was deleted."""
+    asked = ("--literal-pathspecs", "rev-list", "--first-parent", "--reverse", f"-{most}", tip)
+    found = repo.folders.reading().start(*asked, "^" + since, "--", name_bytes(path)).result()
+    return [repo.objects.blob_at(commit, path) for commit in found.out.decode().split()]

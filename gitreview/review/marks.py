@@ -1,6 +1,6 @@
 """Marks: who has read which change to a file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -32,6 +32,7 @@ class Mark(Fact, frozen=True, tag="mark"):
     old_mode: Mode | None
     mode: Mode | None
     old_path: RepoPath | None = None
+    foreign: bool = False  # made on a commit that was not the branch's
 
     @property
     def change(self) -> Change:
@@ -81,19 +82,41 @@ def by_reader(marks: Sequence[Mark]) -> list[list[Mark]]:
     return readers
 
 
-def changes_read(marks: Sequence[Mark], view: str) -> list[tuple[Mark, Change]]:
+class Chain(Struct, frozen=True):
+    """Marks that join up, as when commits are read one at a time, and all that they read."""
+
+    first: Mark
+    last: Mark
+    change: Change
+
+
+# The version of the base on which a change gives what a mark starts with, if there is one.
+Rebased = Callable[[Change, Mark], Version | None]
+
+
+def chains(marks: Sequence[Mark], view: str, rebased: Rebased) -> Iterator[list[Chain]]:
     """What one reader's marks on one file can say about it in a view, the likeliest first.
 
-    The last mark made in the view replaces all before it. Marks from other views join up where
-    one starts with what another ends with, as when commits are read one at a time.
+    Each is given as it grew, a mark at a time. The last mark made in the view replaces all before
+    it. Marks from other views join on where one starts with what the last ended with.
     """
     last = max((at for at, mark in enumerate(marks) if mark.view == view), default=0)
-    latest = list({mark.view: mark for mark in marks[last:]}.values())
-    onward = {mark.change.old: mark for mark in marks[last:] if mark.view != view}
-    found: list[tuple[Mark, Change]] = []
-    for mark in sorted(latest, key=lambda mark: (mark.view != view, -mark.clock)):
-        chain, left = [(mark, mark.change)], dict(onward)
-        while (step := left.pop(chain[-1][1].new, None)) and step is not mark:
-            chain.append((step, Change(mark.change.old, step.change.new)))
-        found += reversed(chain)
-    return found
+    latest = {(mark.view, mark.change.old): mark for mark in marks[last:]}.values()
+    newest_first = sorted(latest, key=lambda mark: -mark.clock)
+    for mark in sorted(newest_first, key=lambda mark: mark.view != view):
+        grown = [Chain(mark, mark, mark.change)]
+        others = [m for m in newest_first if m.view != view and m is not mark and not m.foreign]
+        while longer := _joined(grown[-1], others, rebased):
+            grown.append(longer)
+            others.remove(longer.last)
+        yield grown
+
+
+def _joined(chain: Chain, steps: list[Mark], rebased: Rebased) -> Chain | None:
+    for step in steps:
+        if step.change.old == chain.change.new:
+            return Chain(chain.first, step, Change(chain.change.old, step.change.new))
+    for step in steps:
+        if step.clock > chain.last.clock and (base := rebased(chain.change, step)):
+            return Chain(chain.first, step, Change(base, step.change.new))
+    return None

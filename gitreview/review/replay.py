@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from gitreview.diff.lines import line_edits, whole_lines
 from gitreview.diff.merge import Conflict, merge
 from gitreview.review.marks import Change
 from gitreview.text import is_binary
@@ -23,6 +24,7 @@ class Replay(Struct, frozen=True):
     stands: bool
     mode: str | None = None
     content: bytes | None = None
+    is_clean: bool = True
 
 
 def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Replay | None:
@@ -48,13 +50,18 @@ def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Re
         content, clean = base, True
     elif read.new.blob is None:
         # Deleting the file now also deletes what the base has put in it since.
-        content, clean = (b"", True) if now.new.blob else (base, now.old.blob is None)
+        content, clean = b"" if now.new.blob else _gained(old, base), True
     else:
         content, clean = _merged(merge(old, seen, base), current)
     if clean and content == current and mode_stands:
         return Replay(stands=True)
     # Markers that the file itself holds would cancel ours, and leave nothing to show.
-    return Replay(False, mode, content if clean or content != current else base)
+    return Replay(False, mode, content if clean or content != current else base, clean)
+
+
+def _gained(old: bytes, new: bytes) -> bytes:
+    lines = whole_lines(new)
+    return b"".join(b"".join(lines[c:d]) for _, _, c, d in line_edits(whole_lines(old), lines))
 
 
 def _merged(pieces: list[bytes | Conflict], current: bytes) -> tuple[bytes, bool]:

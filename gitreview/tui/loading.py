@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 from gitreview.actions import reading, watching
 from gitreview.actions.pull_requests import pull_names
+from gitreview.actions.recall import FileReading
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
 from gitreview.diff.patch import parse_hunks
@@ -125,9 +126,9 @@ def _snapshot(session: Session, guide_id: str | None, memo: dict[Any, Any]) -> S
 
 def _readings(
     session: Session, marked: bool
-) -> tuple[dict[str, reading.FileReading], dict[str, list[str]]]:
+) -> tuple[dict[str, FileReading], dict[str, list[str]]]:
     if not marked:
-        return {c.path: reading.FileReading(c, "unread") for c in session.diff.files}, {}
+        return {c.path: FileReading(c, "unread") for c in session.diff.files}, {}
     others = {
         path: [_reader_name(each) for each in found if not (each.mine and each.voice == "reviewer")]
         for path, found in reading.readers(session).items()
@@ -185,6 +186,7 @@ def content(session: Session, key: ContentKey) -> Content:
         )
         return Content(change, since=bool(key.since), unshown=why)
     loaded = Content(change, *sides, diff.hunks(shown), since=bool(key.since))
+    loaded.unseen = shown if key.since else None
     loaded.pair_large_edits()
     return loaded
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, field
 
-from gitreview.actions.reading import FileReading
+from gitreview.actions.recall import FileReading
 from gitreview.actions.session import Address, Session
 from gitreview.diff.files import FileChange
 from gitreview.review.fold import Review

@@ -10,6 +10,7 @@ from gitreview.actions import reading
 from gitreview.actions.session import Address, open_session
 
 STEPS = ["mark"] * 3 + ["edit", "edit", "upstream", "upstream", "undo", "chmod", "rename"]
+STEPS += ["mark commit"] * 3
 
 
 def differences(session):
@@ -62,8 +63,9 @@ def test_a_file_is_never_read_while_it_holds_an_unseen_change(repo, seed):
     story = Story(repo, chance)
     for kind in ["mark", "rename", *chance.choices(STEPS, k=25)]:
         story.step(kind)
-        with closing(open_session(Address(repo=str(repo.path)))) as session:
-            if kind == "mark" and story.path in session.diff.by_path:
+        view = "commit:HEAD" if kind == "mark commit" else None
+        with closing(open_session(Address(repo=str(repo.path), view=view))) as session:
+            if kind.startswith("mark") and story.path in session.diff.by_path:
                 seen |= differences(session)
                 reading.mark_file(session, story.path, True)
                 assert story.path in reading.progress(session).reviewed

@@ -185,7 +185,36 @@ def test_a_deletion_covers_only_what_was_there_to_see(repo):
     mark(repo, "README.md")
     upstream(repo, lambda: {"README.md": "# Project\nImportant\n"})
     resolve(repo, "merge", {"README.md": None})
-    assert "-Important" in left(repo)["README.md"]
+    assert left(repo)["README.md"] == ["-Important"]
+
+
+def test_a_deletion_stays_read_when_upstream_renames_the_file(repo):
+    repo.commit({"app.py": None})
+    mark(repo, "app.py")
+    upstream(repo, lambda: {"app.py": None, "main.py": numbered(30)})
+    resolve(repo, "merge", {"main.py": None})
+    assert progress(repo) == (["main.py"], [])
+
+
+def test_reading_a_copy_is_not_seeing_the_original_deleted(repo):
+    repo.commit({"app.py": numbered(30), "copy.py": numbered(31)})
+    mark(repo, "copy.py")
+    repo.commit({"app.py": None})
+    assert progress(repo) == ([], [])
+    assert repo.files("--since", "reviewed")["copy.py"]["oldPath"] == "app.py"
+
+
+@pytest.mark.parametrize("more", [{}, {"line 20\n": "mine\n"}], ids=["all of it", "a part"])
+def test_upstream_takes_a_change_and_then_edits_it(repo, more):
+    taken = {"app.py": repo.read("app.py")}
+    for old, new in more.items():
+        repo.commit(edited(repo, old, new))
+    mark(repo, "app.py")
+    upstream(repo, lambda: taken)
+    repo.git("rebase", "-q", "main")
+    upstream(repo, lambda: edited(repo, "changed 10\n", "changed again\n"))
+    repo.git("rebase", "-q", "main")
+    assert progress(repo) == (["app.py"] * len(more), [])
 
 
 def test_marks_survive_renames(read):
@@ -240,6 +269,56 @@ def test_a_later_edit_read_in_the_working_view_counts(read):
     assert progress(read) == ALL_READ
     read.commit()
     assert progress(read, "--review", "working") == ([], [])
+
+
+@pytest.mark.parametrize("view", ["commit:HEAD", "working"])
+@pytest.mark.parametrize("path", ["app.py", "README.md"])
+def test_a_fix_that_was_read_in_another_view_and_is_dropped(read, view, path):
+    before = read.read(path)
+    (read.write if view == "working" else read.commit)({path: before + "a fix\n"})
+    mark(read, path, "--review", view)
+    read.commit({path: before})
+    assert progress(read)[1] == [path]
+    assert left(read) == {path: ["-a fix"]}
+    mark(read, path)
+    assert progress(read) == ALL_READ
+
+
+def test_readings_add_up_across_rebases(read):
+    for round in range(3):
+        upstream(read, lambda n=round: edited(read, f"line 2{n}\n", f"upstream {n}\n"))
+        read.git("rebase", "-q", "main")
+        read.write(edited(read, f"line {round + 2}\n", f"mine {round}\n"))
+        assert left(read) == {"app.py": [f"-line {round + 2}", f"+mine {round}"]}
+        mark(read, "app.py", "--review", "working")
+        read.commit()
+        assert progress(read) == ALL_READ
+
+
+def test_what_was_read_commit_by_commit_is_not_left_after_a_rebase(repo):
+    mark(repo, "app.py", "--review", "commit:HEAD")
+    repo.commit(edited(repo, "line 3\n", "second\n"))
+    mark(repo, "app.py", "--review", "commit:HEAD")
+    upstream(repo, lambda: edited(repo, "line 25\n", "upstream\n"))
+    repo.git("rebase", "-q", "main")
+    repo.commit(edited(repo, "line 15\n", "third\n"))
+    assert left(repo)["app.py"] == ["-line 15", "+third"]
+
+
+@pytest.mark.parametrize("path", ["app.py", "new.py"])
+@pytest.mark.parametrize("rename_is_read", [False, True])
+def test_what_was_read_in_a_commit_survives_a_rename(repo, path, rename_is_read):
+    mark(repo, path, "--review", "commit:HEAD")
+    repo.commit({path: None, "moved.py": repo.read(path)})
+    if rename_is_read:
+        mark(repo, "moved.py", "--review", "commit:HEAD")
+    assert progress(repo) == (["moved.py"], [])
+
+
+def test_a_mark_on_upstreams_commit_is_no_dropped_change(read):
+    upstream(read, lambda: {"README.md": "# Renamed\n"})
+    mark(read, "README.md", "--review", "commit:main")
+    assert progress(read) == ALL_READ
 
 
 def test_the_agents_mark_counts_for_no_person(repo):

@@ -53,6 +53,7 @@ class Content:
         self.change = change
         self.path = change.path
         self.since = since
+        self.unseen: FileChange | None = None  # with `since`, the part that is shown
         self.unshown = unshown  # why there are no lines to show
         self.folded = folded  # why they are not shown until they are asked for
         self.new = Source(change.path, new)
