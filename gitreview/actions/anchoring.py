@@ -1,6 +1,7 @@
 """Turning "these lines of that file" into an anchor, and text into a body."""
 
 import posixpath
+from typing import cast
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +13,7 @@ from gitreview.diff.files import FileChange
 from gitreview.errors import BadOption, FileMoved, TooLarge, UnselectableRange
 from gitreview.review.anchors import fingerprint
 from gitreview.review.copies import SEARCHED_BYTES, copy_test, name_copies
-from gitreview.review.values import Anchor, RepoPath, Side
+from gitreview.review.values import Anchor, Mode, RepoPath, Side
 from gitreview.text import is_binary, split_lines
 
 
@@ -67,14 +68,8 @@ def make_anchor(session: Session, selection: Selection) -> Anchor:
     """The caller pins `blob` and `new_blob`."""
     session.diff.start()
     path, side = repository_path(session, selection.path), selection.side
-    old_blob, new_blob = None, None
-    if selection.seen:
-        path, old_blob, new_blob = selection.seen.path, selection.seen.old_blob, selection.seen.blob
-    else:
-        if entry := session.diff.entries("new", [path]).get(path):
-            new_blob = entry.blob
-        if side == "old" or new_blob is None:
-            path, old_blob, new_blob = _both_sides(session, path, new_blob)
+    file = selection.seen or _as_it_is(session, path, side)
+    path, old_blob, new_blob = file.path, file.old_blob, file.blob
     check_expected(session, path, new_blob, selection.expect)
     if selection.start is None and selection.end is None:
         side = "new" if new_blob else "old"
@@ -84,8 +79,9 @@ def make_anchor(session: Session, selection: Selection) -> Anchor:
         raise UnselectableRange(
             f"{path} does not exist on the {side} side.", f"Pass `--side {other}` for its lines."
         )
-    counterpart = new_blob if side == "old" else None
-    anchor = Anchor(path, side, blob, new_blob=counterpart)
+    anchor = Anchor(path, side, blob, mode=cast(Mode | None, file.mode))
+    if side == "old":
+        anchor = replace(anchor, new_blob=new_blob, old_path=file.old_path)
     if selection.start is not None or selection.end is not None:
         start, end, content = _checked_range(session, path, blob, selection)
         anchor = replace(anchor, start=start, end=end, hashes=fingerprint(content, start, end))
@@ -101,14 +97,16 @@ def _copies(session: Session, anchor: Anchor) -> str:
     return name_copies(path for path, text in texts if is_copy(text))
 
 
-def _both_sides(session: Session, path: str, new: str | None) -> tuple[str, str | None, str | None]:
-    old = session.diff.entries("old", [path]).get(path)
-    if old and new:
-        return path, old.blob, new
+def _as_it_is(session: Session, path: str, side: Side) -> FileChange:
+    """Uncounted, and with its old side only where that is needed."""
+    new = session.diff.entries("new", [path]).get(path)
+    old = None if new and side == "new" else session.diff.entries("old", [path]).get(path)
+    if new and (old or side == "new"):
+        blobs, modes = (old.blob if old else None, new.blob), (old.mode if old else None, new.mode)
+        return FileChange(path, None, "modified", *blobs, *modes, 0, 0, False)
     if not old and not new:
         raise session.diff.unknown_file(path, "does not exist")
-    change = session.diff.file(path)  # only the whole diff can tell a rename
-    return change.path, change.old_blob, change.blob
+    return session.diff.file(path)  # only the whole diff can tell a rename
 
 
 def _checked_range(

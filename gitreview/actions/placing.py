@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from gitreview.actions.session import Session
+from gitreview.diff.files import changed_mode
 from gitreview.diff.lines import Edit, counterpart, line_edits
 from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
@@ -40,6 +41,7 @@ class _File(Struct, frozen=True):
     path: str
     blob: str | None = None  # on the anchor's side
     new_blob: str | None = None
+    mode: str | None = None  # on the new side
 
 
 Said = tuple[Anchor, str | None]  # an anchor, and the commit that it was said at
@@ -64,9 +66,10 @@ class _Placer:
     def __init__(self, session: Session, said: Sequence[Said]) -> None:
         self._session, self._diff, self._said = session, session.diff, said
         anchors = [anchor for anchor, _ in said]
-        self._new = self._diff.entries("new", {anchor.path for anchor in anchors})
+        olds = [anchor for anchor in anchors if anchor.side == "old"]
+        self._new = self._diff.entries("new", {p for a in anchors for p in (a.path, a.base_path)})
         try:
-            self._old = self._diff.entries("old", {a.path for a in anchors if a.side == "old"})
+            self._old = self._diff.entries("old", {p for a in olds for p in (a.path, a.base_path)})
         except UnknownBase:
             self._old = {}  # the conversation can be read without a base
         self._files = [self._file(anchor, commit) for anchor, commit in said]
@@ -87,7 +90,9 @@ class _Placer:
     def place(self, at: int) -> Placed:
         anchor, file = self._said[at][0], self._files[at]
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
-        changed: Changed = "none" if then == file.new_blob else "file"
+        changed: Changed = (
+            "none" if then == file.new_blob and not _retyped(anchor, file) else "file"
+        )
         if anchor.start is None or anchor.end is None:
             now = Location(file.path, None, None) if file.blob else None
             return Placed(now, now is None, changed, None)
@@ -110,6 +115,10 @@ class _Placer:
         return Placed(Location(path, span.start, span.end), False, changed, snippet)
 
     def evidence(self, at: int) -> list[Hunk]:
+        note = _retyped(self._said[at][0], self._files[at])
+        return [Hunk(0, 0, 0, 0, [], note.encode())] * bool(note) + self._edited(at)
+
+    def _edited(self, at: int) -> list[Hunk]:
         anchor, file = self._said[at][0], self._files[at]
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
         if then == file.new_blob or not (edits := self._comparison(then, file.new_blob)):
@@ -131,18 +140,20 @@ class _Placer:
         return edits.around(selected, now)
 
     def _file(self, anchor: Anchor, commit: str | None) -> _File:
-        new = self._new.get(anchor.path)
+        path = anchor.path
         if anchor.side == "new":
-            if new:
-                return _File(anchor.path, new.blob, new.blob)
-            change = self._renames.of_new_side(anchor, commit)
-            return _File(change.path, change.blob, change.blob) if change else _File(anchor.path)
-        old = self._old.get(anchor.path)
-        if old and (new or anchor.new_blob is None):
-            return _File(anchor.path, old.blob, new.blob if new else None)
-        if change := self._renames.of_old_side(anchor):
-            return _File(change.path, change.old_blob, change.blob)
-        return _File(anchor.path, None, new.blob if new else None)
+            if new := self._new.get(path):
+                return _File(path, new.blob, new.blob, new.mode)
+            found = self._renames.of_new_side(anchor, commit)
+            return _File(found.path, found.blob, found.blob, found.mode) if found else _File(path)
+        if anchor.base_path in self._old and anchor.base_path in self._new:
+            path = anchor.base_path  # a rename may have been taken back
+        old, new = self._old.get(path), self._new.get(path)
+        if not (old and (new or anchor.new_blob is None)):
+            if found := self._renames.of_old_side(anchor):
+                return _File(found.path, found.old_blob, found.blob, found.mode)
+            old = None
+        return _File(path, old.blob if old else None, *((new.blob, new.mode) if new else ()))
 
     def _span(self, at: int, start: int, end: int) -> _Found:
         anchor, file = self._said[at][0], self._files[at]
@@ -213,3 +224,7 @@ class _Placer:
 
     def _find_edits(self, old: str | None, new: str | None) -> list[Edit]:
         return line_edits(self._outline_or_empty(old).raw, self._outline_or_empty(new).raw)
+
+
+def _retyped(anchor: Anchor, file: _File) -> str:
+    return changed_mode(anchor.mode, file.mode)

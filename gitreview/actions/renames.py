@@ -63,7 +63,7 @@ class Renames:
 
     def of_old_side(self, anchor: Anchor) -> FileChange | None:
         """The change whose old side the anchor is on, after a rename on either side."""
-        change = self._files.get(anchor.path) or self._by_base.get(anchor.path)
+        change = self._files.get(anchor.path) or self._by_base.get(anchor.base_path)
         if change and change.old_blob:
             return change
         path = self._olds.successor(anchor.blob)

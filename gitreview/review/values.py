@@ -40,7 +40,13 @@ class Anchor(Struct, frozen=True, omit_defaults=True, rename="camel"):
     end: Line | None = None
     hashes: Label = ""  # see `anchors.fingerprint`
     new_blob: ObjectId | None = None  # on the old side: what the file had become, if it existed
+    old_path: RepoPath | None = None  # on the old side: its name there, if it was renamed
+    mode: Mode | None = None  # on the new side
     copies: Label = ""  # uncommitted files that held the same lines: see `copies.name_copies`
+
+    @property
+    def base_path(self) -> str:
+        return self.old_path or self.path
 
     def __post_init__(self) -> None:
         if (self.start is None) != (self.end is None) or (self.start or 0) > (self.end or 0):

@@ -72,6 +72,7 @@ class Talk(Struct, frozen=True):
     gone: bool = False  # its lines are nowhere to be found
     outdated: bool = False
     changed: str = ""  # since it was written: "lines", "file" or "none"
+    renamed_from: str = ""
     snippet: str = ""  # its lines as they were
     evidence: tuple[bytes, ...] = ()  # what happened to them, as the lines of a patch
     stop: str = ""  # the walkthrough stop that it belongs to

@@ -53,6 +53,7 @@ def talks(session: Session, guide: Guide | None, memo: dict[object, Known]) -> l
             gone=bool(anchor and not where.now),
             outdated=where.outdated,
             changed=where.changed,
+            renamed_from=anchor.path if anchor and len(set(known.paths) - {None}) > 1 else "",
             snippet=clipped(where.snippet)[0].replace("\r\n", "\n") if where.snippet else "",
             evidence=known.evidence or (),
             stop=stop_of.get(thread.id, ""),

@@ -80,6 +80,12 @@ def test_a_fix_beside_the_line_is_shown(repo):
     assert "+check\n changed 10\n" in patch(repo, id)
 
 
+def test_a_fix_after_the_last_line_is_shown(repo):
+    id = repo.comment("Close it.", "new.py", 5)
+    repo.write({"new.py": repo.read("new.py") + "close\n"})
+    assert patch(repo, id).endswith(" new 5\n+close\n")
+
+
 def test_a_line_added_within_the_selection_is_an_edit(repo):
     repo.comment("These.", "app.py", 9, 11)
     replace(repo, "app.py", "changed 10\n", "changed 10\nmore\n")
@@ -158,16 +164,66 @@ def test_code_that_arrives_in_two_files_is_in_neither(shop):
     assert standing(shop) == (None, True, "lines")
 
 
-@pytest.mark.parametrize("copy", ["committed", "marked", "untouched"])
-def test_a_copy_that_was_there_all_along_is_not_a_move(shop, copy):
-    (shop.commit if copy == "committed" else shop.write)({"copy.py": TOTAL})
-    if copy == "marked":
-        shop.adiff("file review --file copy.py")
+@pytest.mark.parametrize("kept", ["commit", "write"])
+@pytest.mark.parametrize(
+    "since",
+    [{}, {"copy.py": "import os\n" + TOTAL}, {"copy.py": None, "sums.py": TOTAL}],
+    ids=["untouched", "edited", "renamed"],
+)
+def test_a_copy_that_was_there_all_along_is_not_a_move(shop, kept, since):
+    getattr(shop, kept)({"copy.py": TOTAL})
     shop.comment("This is in copy.py too.", "shop.py", 8)
-    shop.write({"shop.py": SHIP})
-    if copy != "untouched":
-        shop.write({"copy.py": "import os\n" + TOTAL})
+    shop.write({"shop.py": SHIP, **since})
     assert standing(shop) == (None, True, "lines")
+    shop.commit()
+    assert standing(shop, "--review", "commit:HEAD") == (None, True, "lines")
+
+
+def test_lines_that_have_a_copy_are_still_followed_to_a_third_file(shop):
+    shop.write({"copy.py": TOTAL})
+    shop.comment("Move this.", "shop.py", 8)
+    shop.write({"shop.py": SHIP, "copy.py": "import os\n" + TOTAL, "util.py": TOTAL})
+    assert standing(shop) == (("util.py", 2, 2), False, "file")
+    assert "copy.py" not in shop.git("log", "--notes=adiff/*", "--format=%N")
+
+
+@pytest.mark.parametrize("line", [None, 2])
+def test_an_uncommitted_copy_of_a_deleted_file_is_not_its_new_name(repo, line):
+    repo.write({"one.py": TOTAL, "two.py": TOTAL})
+    repo.comment("The same as two.py.", "one.py", line)
+    repo.write({"one.py": None, "two.py": "import os\n" + TOTAL})
+    assert standing(repo)[:2] == (None, True)
+
+
+def test_without_its_commit_a_comment_does_not_leave_its_file(shop):
+    shop.commit({"copy.py": TOTAL})
+    shop.comment("This is in copy.py too.", "shop.py", 8)
+    shop.write({"shop.py": SHIP, "copy.py": "import os\n" + TOTAL})
+    shop.git("commit", "-qa", "--amend", "--no-edit")
+    shop.git("reflog", "expire", "--expire=now", "--all")
+    shop.git("gc", "-q", "--prune=now")
+    assert standing(shop) == (None, True, "lines")
+
+
+def test_a_new_file_in_a_folder_that_is_renamed(repo):
+    repo.commit({"lib/sums.py": TOTAL})
+    repo.comment("Here.", "lib/sums.py", 2)
+    repo.git("mv", "lib", "src")
+    assert standing(repo) == (("src/sums.py", 2, 2), False, "none")
+
+
+def test_a_new_run_bit_is_a_change_to_the_file(repo):
+    id = repo.comment("Make it executable.", "new.py")
+    (repo.path / "new.py").chmod(0o755)
+    assert standing(repo) == (("new.py", None, None), False, "file")
+    assert patch(repo, id) == "@@ -0,0 +0,0 @@ Was a plain file, now an executable file.\n"
+
+
+def test_a_file_that_git_converts_is_compared_as_git_would_store_it(repo):
+    repo.git("config", "core.autocrlf", "input")
+    repo.comment("Here.", "app.py", 10)
+    repo.write({"app.py": ("top\n" + repo.read("app.py")).replace("\n", "\r\n")})
+    assert standing(repo) == (("app.py", 11, 11), False, "file")
 
 
 @pytest.mark.parametrize(("path", "line"), [("app.py", 10), ("new.py", 3)])
@@ -247,6 +303,14 @@ def test_the_old_side_through_renames(repo):
     repo.comment("Why not this?", "app.py", 10, 10, "--side", "old")
     repo.git("mv", "app.py", "main.py")
     assert standing(repo) == (("main.py", 10, 10), False, "none")
+
+
+def test_the_old_side_of_a_rename_that_is_taken_back(repo):
+    repo.commit({"app.py": None, "main.py": numbered(30).replace("line 5\n", "")})
+    id = repo.comment("Put this back.", "main.py", 5, 5, "--side", "old")
+    repo.commit({"app.py": numbered(30), "main.py": None})
+    assert standing(repo) == (("app.py", 5, 5), False, "lines")
+    assert " line 4\n+line 5\n line 6\n" in patch(repo, id)
 
 
 def test_the_old_side_of_a_deleted_file_that_comes_back(repo):

@@ -180,3 +180,22 @@ def test_a_change_that_was_read_and_then_dropped_is_shown(repo, view):
     viewer.see("it has been dropped", "- changed 10", "+ line 10")
     viewer.press("M")
     viewer.see("+ new 1", "0/1 read")
+
+
+def test_the_walk_through_answers_reaches_a_thread_whose_lines_are_not_shown(repo, view):
+    repo.adiff("file review --file app.py")
+    ids = [
+        repo.comment("On the new side.", "app.py", 3),
+        repo.comment("On the old side.", "app.py", 10, 10, "--side", "old"),
+        repo.comment("In the other file.", "new.py", 2),
+    ]
+    repo.write({"app.py": repo.read("app.py").replace("line 3\n", "fixed\nand more\n")})
+    for id in ids:
+        repo.adiff("comment answer --body Done. --id", id)
+    viewer = view(repo, size=(100, 50))
+    viewer.see("new part", "3 for you")
+    assert "+2 -1" in viewer.lines[viewer.find("new part")[1]].replace("−", "-")
+    for _ in range(2):
+        for place in ("lines 3–4", "· line 2", "app.py:10"):
+            viewer.press("a")
+            viewer.see_cursor_on(place)

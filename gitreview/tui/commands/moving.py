@@ -141,9 +141,12 @@ def show_line(review: Review, key: PageKey, side: Side, start: int, end: int = 0
 
 
 def show_talk(review: Review, talk: Talk) -> None:
+    show_page(review, _page_with(review, talk), lambda pane: pane.find_card(talk.id))
+
+
+def _page_with(review: Review, talk: Talk) -> PageKey:
     on_this_page = review.page.ready and review.pane.find_card(talk.id) is not None
-    key = review.key if on_this_page else outline.page_of(review, talk)
-    show_page(review, key, lambda pane: pane.find_card(talk.id))
+    return review.key if on_this_page else outline.page_of(review, talk)
 
 
 def step_page(state: State, by: int) -> None:
@@ -180,27 +183,28 @@ def step_talk(state: State, by: int) -> None:
         show_hit(state)
         return
     talks = [talk for talk in review.talks if not talk.settled] or review.talks
-    if talk := _next_of(review, talks, by):
-        show_talk(review, talk)
+    if talks:
+        _show_next_of(review, talks, by)
     else:
         state.say("No threads yet.", "dim")
 
 
 def next_answer(state: State) -> None:
     review = state.review
-    if talk := _next_of(review, [talk for talk in review.talks if talk.waits_for_me], 1):
-        show_talk(review, talk)
+    if talks := [talk for talk in review.talks if talk.waits_for_me]:
+        _show_next_of(review, talks, 1)
     else:
         state.say("No thread is waiting for you.", "dim")
 
 
-def _next_of(review: Review, talks: list[Talk], by: int) -> Talk | None:
+def _show_next_of(review: Review, talks: list[Talk], by: int) -> None:
     """On this page past the cursor, else on the pages beyond, going round."""
     pane, wanted = review.pane, {talk.id for talk in talks}
     ahead = pane.rows[pane.cursor + 1 :] if by > 0 else pane.rows[: pane.cursor][::-1]
     for row in ahead:
         if isinstance(row, Card) and row.talk.id in wanted:
-            return row.talk
+            show_talk(review, row.talk)
+            return
     stops = review.snapshot.guide.stops if review.snapshot.guide else []
     names = ["", *(stop.id for stop in stops), *review.snapshot.files]
     order = {name: at for at, name in enumerate(names)}
@@ -209,7 +213,12 @@ def _next_of(review: Review, talks: list[Talk], by: int) -> Talk | None:
     def distance(talk: Talk) -> int:
         return ((order[outline.page_of(review, talk).name] - here) * by - 1) % len(names)
 
-    return min(talks[::by], key=distance, default=None)
+    def first_card(pane: Pane) -> int | None:
+        """As they are drawn: one whose lines are not shown is at the top."""
+        rows = list(enumerate(pane.rows))[::by]
+        return next((at for at, r in rows if isinstance(r, Card) and r.talk.id in wanted), None)
+
+    show_page(review, _page_with(review, min(talks[::by], key=distance)), first_card)
 
 
 def show_hit(state: State) -> None:

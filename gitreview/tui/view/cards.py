@@ -126,6 +126,8 @@ def _inside(talk: Talk, width: int, times: tuple[str, ...], detached: bool) -> l
         lines += [[], [("What happened to these lines", "dim italic")], *_patch(evidence, width)]
     elif talk.state == "answered" and talk.changed in _UNCHANGED and talk.place.path:
         plainly = _UNCHANGED[talk.changed] if talk.place.start or talk.changed == "none" else ""
+        if talk.renamed_from and talk.changed == "none":
+            plainly = f"The file was renamed from {safe(talk.renamed_from)}. Its text is the same."
         lines += [[], *wrap([(plainly, "warn italic")], width)] if plainly else []
     return lines
 

@@ -1,5 +1,7 @@
 """The diff pane: its title, the pinned definition, and each kind of row."""
 
+from msgspec.structs import replace
+
 from gitreview.diff.files import FileChange
 from gitreview.review.values import Side
 from gitreview.tui import outline, pages
@@ -197,6 +199,9 @@ class DiffView:
         right = [("  ", ""), *joined(facts), (" ", "")]
         right = right if width_of(right) < self.width * 2 // 3 else []
         change = snapshot.files.get(key.name) if key.kind == "file" else None
+        if change and (shown := review.page.contents.get(key.name)):
+            unseen = shown.unseen or change
+            change = replace(change, added=unseen.added, removed=unseen.removed)
         room = self.width - width_of(right) - 1
         if key.kind in ("file", "plain"):
             left = _file_title(key.name, change, room)
