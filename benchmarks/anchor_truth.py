@@ -57,6 +57,9 @@ class Source:
         for number, name in sorted(self.scope_of.items()):
             self.own[name, self.lines[number]].append(number)
 
+    def passage(self, number):
+        return tuple(self.lines[max(1, number - 1) : number + 2])
+
     def text(self, name):
         first, last = self.scopes[name]
         return self.lines[first : last + 1]
@@ -105,7 +108,26 @@ def answers(olds, news):
             home = _home(path, name, old, news, arrived)
             if home or not _is_unsettled(path, name, news, arrived):
                 known |= _scope_answers(path, name, old, home, news, gainers)
-    return known
+    before, after = _passages(olds), _passages(news)
+    return {
+        (path, number): answer
+        for (path, number), answer in known.items()
+        if answer != GONE or not _has_moved(olds[path].passage(number), before, after)
+    }
+
+
+def _passages(sources):
+    """The scopes that have each run of three lines."""
+    found = defaultdict(set)
+    for path, source in sources.items():
+        for number, name in source.scope_of.items():
+            found[source.passage(number)].add((path, name))
+    return found
+
+
+def _has_moved(passage, before, after):
+    """A line that turned up elsewhere between its own two neighbours is not known to be gone."""
+    return sum(map(len, passage)) >= LONG and bool(after[passage] - before[passage])
 
 
 def _scope_answers(path, name, old, home, news, gainers):

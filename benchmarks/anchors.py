@@ -33,10 +33,13 @@ TUNED_ON = {
     "ws": ("npm", "package/lib", ["7.0.0", "7.5.0", "8.16.0"]),
     "tornado": ("pip", "tornado", ["6.2", "6.3.3", "6.4.1"]),
     "mocha": ("npm", "package/lib", ["8.0.1", "9.0.0", "10.2.0"]),
-}
-HELD_OUT = {
     "httpx": ("pip", "httpx", ["0.18.2", "0.23.0", "0.27.0"]),
     "fastify": ("npm", "package/lib", ["3.0.0", "3.29.0", "4.26.0"]),
+}
+HELD_OUT = {
+    "jinja2": ("pip", "jinja2", ["2.11.3", "3.0.0", "3.1.4"]),
+    "rich": ("pip", "rich", ["10.0.0", "12.0.0", "13.7.1"]),
+    "commander": ("npm", "package/lib", ["8.0.0", "10.0.0", "12.1.0"]),
 }
 PROJECTS = TUNED_ON | HELD_OUT
 COLUMNS = [
