@@ -106,7 +106,7 @@ def answers(olds, news):
     for path, old in olds.items():
         for name in old.scopes:
             home = _home(path, name, old, news, arrived)
-            if home or not _is_unsettled(path, name, news, arrived):
+            if home or not _is_unsettled(path, name, old, news, arrived, gainers):
                 known |= _scope_answers(path, name, old, home, news, gainers)
     before, after = _passages(olds), _passages(news)
     return {
@@ -165,8 +165,11 @@ def _text_around(name, new):
     return []
 
 
-def _is_unsettled(path, name, news, arrived):
-    """Its name is now used twice, or has turned up on something that is not much like it."""
+def _is_unsettled(path, name, old, news, arrived, gainers):
+    """Its name is now used twice, or is on something that is new or has gained lines of it."""
+    texts = (text for text in old.text(name) if len(text) >= TELLING)
+    if name and any(each == name for text in texts for _, each in gainers[text]):
+        return True
     return (path in news and name in news[path].names) or bool(arrived[_last_name(name)])
 
 

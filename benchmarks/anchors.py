@@ -35,11 +35,14 @@ TUNED_ON = {
     "mocha": ("npm", "package/lib", ["8.0.1", "9.0.0", "10.2.0"]),
     "httpx": ("pip", "httpx", ["0.18.2", "0.23.0", "0.27.0"]),
     "fastify": ("npm", "package/lib", ["3.0.0", "3.29.0", "4.26.0"]),
-}
-HELD_OUT = {
     "jinja2": ("pip", "jinja2", ["2.11.3", "3.0.0", "3.1.4"]),
     "rich": ("pip", "rich", ["10.0.0", "12.0.0", "13.7.1"]),
     "commander": ("npm", "package/lib", ["8.0.0", "10.0.0", "12.1.0"]),
+}
+HELD_OUT = {
+    "werkzeug": ("pip", "werkzeug", ["2.0.0", "2.2.3", "3.0.3"]),
+    "urllib3": ("pip", "urllib3", ["1.26.5", "2.0.7", "2.2.2"]),
+    "axios": ("npm", "package/lib", ["0.27.2", "1.2.0", "1.7.2"]),
 }
 PROJECTS = TUNED_ON | HELD_OUT
 COLUMNS = [

@@ -5,8 +5,8 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from operator import sub
 
+from gitreview.diff.margins import line_depths
 from gitreview.diff.names import definition_name
 from gitreview.text import split_lines
 
@@ -46,7 +46,7 @@ class Outline:
 
     @cached_property
     def depths(self) -> list[int]:
-        return list(map(sub, map(len, self.raw), map(len, map(bytes.lstrip, self.raw))))
+        return line_depths(self.raw)
 
     def closes(self, at: int) -> bool:
         line = self.lines[at]

@@ -63,6 +63,9 @@ JAVA = "public class Users%s{\n  public void save(User u)%s{\n    if (u == null)
 JAVA += "      throw new Missing();\n    }\n    repo.save(u);\n  }\n}\n"
 READ = "%s {\n    let text = fs::read_to_string(path);\n    %s\n}\n"
 RUBY = 'class Client\n  def profile%s\n    reply = get("/me")\n%s    parse(reply)\n  end\nend\n'
+MARGIN = "class Command {\n  add(cmd) {\n%s    %s\n  }\n  parse(argv) {\n    return this;\n  }\n}\n"
+DIRECTIVE = "int run(void) {\n  start();\n%s  %s();\n  return 0;\n}\n"
+SHELL = "usage() {\n%s  %s\n  exit 1\n}\n"
 EVENTS = "on(PASS, function%s() {\n  passes++;\n});\non(FAIL, function%s() {\n  fails++;\n});\n"
 
 # Before, the commented line, after, and where it is.
@@ -78,6 +81,14 @@ SURVIVORS = {
     "parameters": (RUBY % ("", ""), 4, RUBY % ("(id)", "    check(reply)\n"), 5),
     "braces joined": (JAVA % ("\n", "\n  ", "\n    "), 7, JAVA % (" ", " ", " "), 4),
     "spaces added": (EVENTS % ("", ""), 5, EVENTS % (" ", " "), 5),
+    "text at the margin": (
+        MARGIN % ("", "a();"),
+        6,
+        MARGIN % ("    fail(`Needs a name\n- give one`);\n", "b();"),
+        8,
+    ),
+    "a directive": (DIRECTIVE % ("", "a"), 4, DIRECTIVE % ("#ifdef X\n  x();\n#endif\n", "b"), 7),
+    "a here document": (SHELL % ("", "a"), 3, SHELL % ("  cat <<END\nUsage\nEND\n", "b"), 6),
     "condition reworded": (
         GUARD % "        return True\n",
         3,
