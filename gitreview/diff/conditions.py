@@ -11,7 +11,7 @@ from gitreview.diff.align import run_length
 from gitreview.diff.landmarks import TELLING
 from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.records import NEAR
-from gitreview.diff.resemblance import Resemblance
+from gitreview.diff.resemblance import resembles
 
 Find = Callable[[int], int | None]
 _CONDITION = re.compile(
@@ -75,7 +75,7 @@ class Conditions:
             if head and now and old.lines[head - 1] == new.lines[now - 1] != b"":
                 return True
             was, text = old.lines[head], new.lines[now]
-            if was != text and Resemblance([was], [text]).match(0) is not None:
+            if was != text and resembles(was, text):
                 return True
             if now == new.parent(j) and any(self._block(n) == now for n in old.ancestors(head)):
                 return True

@@ -101,12 +101,14 @@ class LineMap:
     def belongs_elsewhere(self, lost: range, j: int) -> bool:
         """Whether a new line, or a definition around it, was there before, apart from lost ones."""
         old, new = self.old, self.new
-        for at in (j, *filter(new.name, new.ancestors(j))):
+        for at in (j, *new.ancestors(j)):
             text = new.lines[at]
-            if old.counts.get(text) == 1 == new.counts[text]:
+            if old.counts.get(text) == 1 == new.counts[text] and (at == j or new.name(at)):
                 was = old.last_places[text]
+                if was < lost.stop and lost.start < old.end(was):
+                    return False
                 if self.follow(was) == at:
-                    return not (was < lost.stop and lost.start < old.end(was))
+                    return True
         return False
 
     def block(self, i: int) -> int | None:

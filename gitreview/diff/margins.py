@@ -1,8 +1,9 @@
 """How deep each line lies: its indentation, but for lines that stand at the margin anyway."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import compress, count, repeat
+from itertools import accumulate, repeat
 from operator import sub
 
 _QUOTES = (b'"""', b"'''", b"`")
@@ -29,12 +30,12 @@ def line_depths(lines: list[bytes]) -> list[int]:
 
 def _quoted(content: bytes, lines: list[bytes], depths: list[int]) -> Iterator[tuple[int, int]]:
     """The first and last line of each string that has text at the margin."""
-    for quote in filter(content.__contains__, _QUOTES):
-        quoting = compress(count(), map(bytes.count, lines, repeat(quote)))
+    for quote in _QUOTES:
+        quoting = Counter(accumulate(map(bytes.count, content.split(quote)[:-1], repeat(b"\n"))))
         edges = [
             at
-            for at in quoting
-            if lines[at].count(quote) % 2 and not lines[at].lstrip().startswith(_COMMENTS)
+            for at, quotes in quoting.items()
+            if quotes % 2 and not lines[at].lstrip().startswith(_COMMENTS)
         ]
         for first, end in zip(edges[::2], edges[1::2], strict=False) if len(edges) % 2 == 0 else ():
             if any(lines[at].strip() for at in range(first, end + 1) if not depths[at]):

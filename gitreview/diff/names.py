@@ -1,6 +1,7 @@
 """What a line defines or imports, told from its text in most languages."""
 
 import re
+from functools import cache
 
 _MODIFIERS = (
     rb"(?:(?:public|private|protected|internal|export|default|pub(?:\(\w+\))?|static|async|final"
@@ -13,10 +14,11 @@ _DEFINITION = (
 )
 _KIND = rb"(def|class|module|struct|enum|interface|trait|namespace) +([\w.?!]+)|impl\b"
 _IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
+_compiled = cache(re.compile)  # at first use, since every command imports this
 
 
 def is_import(line: bytes) -> bool:
-    return re.match(_IMPORT, line) is not None
+    return _compiled(_IMPORT).match(line) is not None
 
 
 def shape(line: bytes) -> bytes:
@@ -26,11 +28,11 @@ def shape(line: bytes) -> bytes:
 
 def definition_name(line: bytes) -> bytes | None:
     """What it keeps when its modifiers, types or parameters change, such as `def parse`."""
-    found = re.match(_DEFINITION, line[:300])
+    found = _compiled(_DEFINITION).match(line[:300])
     if not found or found[1]:
         return found[1] if found else None
     words, after = found[2].rstrip(), found[3]
-    if kind := re.match(_KIND, words):
+    if kind := _compiled(_KIND).match(words):
         return b"%s %s" % kind.groups() if kind[1] else words
     if len(after) > 1:  # a test, say, which is known by its title
         return words + after

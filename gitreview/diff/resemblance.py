@@ -1,7 +1,8 @@
 """Which of the lines that replaced some others is a rewording of which."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|[^\w\s]")
 _ALIKE = 0.6  # the share of their words, by length, that two lines have in common
@@ -18,8 +19,18 @@ class _Bits(dict[bytes, int]):
         return bits
 
 
-class Resemblance:
-    """Of two stretches of lines, none blank. Only the lines that are asked about are compared."""
+@lru_cache(maxsize=16)  # comments that are near each other ask about the same stretch
+def matcher(olds: tuple[bytes, ...], news: tuple[bytes, ...]) -> Callable[[int], int | None]:
+    """For two stretches of lines, none blank: from an old one's index to its rewording's."""
+    return _Resemblance(olds, news).match
+
+
+def resembles(old: bytes, new: bytes) -> bool:
+    return _Resemblance([old], [new]).match(0) is not None
+
+
+class _Resemblance:
+    """Only the lines that are asked about are compared."""
 
     def __init__(self, olds: Sequence[bytes], news: Sequence[bytes]) -> None:
         self._bits = _Bits().__getitem__

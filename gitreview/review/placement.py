@@ -10,7 +10,7 @@ from gitreview.diff.landmarks import TELLING
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.names import is_import
 from gitreview.diff.outline import TOP, Outline
-from gitreview.diff.resemblance import Resemblance
+from gitreview.diff.resemblance import matcher, resembles
 from gitreview.review.anchors import Span
 from gitreview.review.copies import NEAR, is_trace_enough
 
@@ -154,10 +154,9 @@ def _rewrite(lines: LineMap, lost: range, wanted: list[int]) -> tuple[list[int],
     texts = {old[i] for i in wanted}
     if len(olds) == len(news) == 1 and new[news[0]] not in texts:
         one, other = old[olds[0]], new[news[0]]
-        is_alike = one in other or len(one) < TELLING // 2
-        return news, is_alike or Resemblance([one], [other]).match(0) is not None
+        return news, one in other or len(one) < TELLING // 2 or resembles(one, other)
     if len(olds) * len(news) <= _COMPARISONS:
-        match = Resemblance([old[i] for i in olds], [new[j] for j in news]).match
+        match = matcher(tuple(old[i] for i in olds), tuple(new[j] for j in news))
         first, after = bisect_left(olds, lost.start), bisect_left(olds, lost.stop)
         matches = (news[at] for at in map(match, range(first, after)) if at is not None)
         # An equal line that was not followed is a look-alike, and nothing to point at.
