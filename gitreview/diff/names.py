@@ -14,7 +14,12 @@ _DEFINITION = (
 )
 _KIND = rb"(def|class|module|struct|enum|interface|trait|namespace) +([\w.?!]+)|impl\b"
 _IMPORT = rb"(?:from \S+ )?import |.*= require\(|use \S+;|using \S+;|#include"
-_compiled = cache(re.compile)  # at first use, since every command imports this
+
+
+@cache
+def _compiled(pattern: bytes) -> re.Pattern[bytes]:
+    """At first use, since every command imports this module."""
+    return re.compile(pattern)
 
 
 def is_import(line: bytes) -> bool:
