@@ -1,17 +1,25 @@
 """What placing 500 comments in 30 changed files adds to `comment list`."""
 
+import contextlib
 import json
 import random
 import shutil
+from functools import partial
 
 from benchmarks.fixtures import PIP, commit, release, start_repository, write
-from benchmarks.harness import ADIFF, run, timed
+from benchmarks.harness import ADIFF, VIEWER_FLOOR, run, timed
+from benchmarks.mcp import Server
+from benchmarks.viewer import first_frame
 from gitreview.actions import comments
 from gitreview.actions.anchoring import Selection
 from gitreview.actions.session import Address, open_session
 
 FILES, COMMENTS = 30, 500
-PROJECTS = {"pip": PIP[0], "Django": ("Django==3.2", "Django==5.1")}
+PROJECTS = {
+    "pip": PIP[0],
+    "Django": ("Django==3.2", "Django==5.1"),
+    "Sphinx": ("Sphinx==4.0.0", "Sphinx==7.4.7"),  # never profiled on
+}
 
 
 def measure(bench):
@@ -21,6 +29,18 @@ def measure(bench):
             if bench.wants(name):
                 review = Commented(bench.fixtures.folder, project)
                 bench.in_floors(name, review.added_by(edit), target=0.5)
+    if bench.wants("placing"):
+        other_fronts(bench, Commented(bench.fixtures.folder, "pip"))
+
+
+def other_fronts(bench, review):
+    """Whole times, after fixes. The viewer also works out the evidence for every answer."""
+    write(review.path, review.edited(_fixed))
+    with contextlib.closing(Server(review.path)) as server:
+        listing = partial(timed, partial(server.call, "get_comments"))
+        bench.in_floors("placing, `get_comments`, first page of 500", listing)
+    opening = partial(first_frame, review, cached=True)
+    bench.in_floors("placing, viewer, first frame with 500 answers", opening, imports=VIEWER_FLOOR)
 
 
 class Commented:
@@ -64,9 +84,11 @@ class Commented:
         run("git", "checkout", "-qb", "work", cwd=self.path)
         commit(self.path, self.files)
         session = open_session(Address(repo=str(self.path)))
+        agent = session.renewed(voice="agent")
         for name, ends in self.ends.items():
             for end in ends:
-                comments.send(session, "Is this right?", Selection(name, max(1, end - 2), end))
+                sent = comments.send(session, "Why?", Selection(name, max(1, end - 2), end))
+                comments.answer(agent, sent.turns[0], "Fixed.")
         session.close()
         (self.path / ".git/complete").touch()
 

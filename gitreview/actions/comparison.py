@@ -68,6 +68,11 @@ class Comparison:
             counted = by_uncounted(self._changes(paths=both_paths(first)))
             self.files = [counted.get(change, change) for change in files]
 
+    def continue_from(self, earlier: "Comparison", change: FileChange) -> None:
+        """Take its base and files for our own, but for this one that has been read again."""
+        self.base = earlier.base
+        self.files = [change if each.path == change.path else each for each in earlier.files]
+
     def hold_still(self) -> None:
         """Read the uncommitted files now, for a caller that will want them after they change."""
         _ = self._snapshot

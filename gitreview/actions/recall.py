@@ -57,7 +57,7 @@ class Recall:
         for chain in self._chains(self.on(change)):
             if chain.last.is_of_nothing or _is_another_move(chain.first, change):
                 continue
-            replayed = replay(chain.change, now, self._diff.content)
+            replayed = replay(chain.change, now, self._diff.contents)
             may_be_shown = replayed is not None and found.state == "unread"
             is_comparable = may_be_shown and (chain.change.old == now.old or self._is_whole(chain))
             if replayed and is_comparable and not replayed.is_clean:
@@ -79,7 +79,7 @@ class Recall:
             return None
         blob = self._base_under(step)
         base = Version(blob, blob and (read.old.mode or read.new.mode))
-        replayed = replay(read, Change(base, step.change.old), self._diff.content)
+        replayed = replay(read, Change(base, step.change.old), self._diff.contents)
         return base if replayed and replayed.stands else None
 
     def _is_whole(self, chain: Chain) -> bool:
@@ -107,12 +107,12 @@ class Recall:
         span = chain.first.base, base
         for blob in history.versions(repo, change.base_path, *span, _MOST_VERSIONS):
             version = Version(blob, blob and (read.old.mode or read.new.mode))
-            step = replay(read, Change(version, version), self._diff.content)
+            step = replay(read, Change(version, version), self._diff.contents)
             if step and step.stands:
                 read = Change(version, version)
             elif step and step.is_clean and step.content and read.new.blob:
                 read = Change(version, Version(store_scratch(repo, step.content), step.mode))
-        return replay(read, as_change(change), self._diff.content)
+        return replay(read, as_change(change), self._diff.contents)
 
     @cached_property
     def _orphans(self) -> dict[str, Chain]:
@@ -181,7 +181,7 @@ class Recall:
             entry = entries.get(base_path if moved_back else path)
             blob, mode = (entry.blob, entry.mode) if entry else (None, None)
             change = FileChange(path, None, "modified", blob, blob, mode, mode, 0, 0, False)
-            replayed = replay(chain.change, as_change(change), self._diff.content)
+            replayed = replay(chain.change, as_change(change), self._diff.contents)
             if replayed and not (moved_back or replayed.stands):
                 replayed = self._through_history(chain, change) or replayed
             # A replay that changes nothing means that the base has taken the change in.

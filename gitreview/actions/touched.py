@@ -20,6 +20,5 @@ def reread(session: Session, path: str) -> Session | None:
         return None
     added, removed = count_changes(hunks)
     change = replace(change, added=added, removed=removed)
-    fresh.diff.base = session.diff.base
-    fresh.diff.files = [change if each.path == path else each for each in session.diff.files]
+    fresh.diff.continue_from(session.diff, change)
     return fresh

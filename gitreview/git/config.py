@@ -1,6 +1,7 @@
 """Git's configuration, read once."""
 
 import os
+from functools import cached_property
 
 from gitreview.review.values import Author
 from gitreview.text import name_text
@@ -31,7 +32,7 @@ class Config:
             if key.startswith(prefix) and key.endswith(suffix) and key.count(".") > 1
         }
 
-    @property
+    @cached_property
     def remotes(self) -> list[str]:
         """Their names, `origin` first."""
         return sorted(self.subsections("remote", "url"), key=lambda name: name != "origin")

@@ -13,6 +13,8 @@ from gitreview.diff.merge import Conflict, merge
 from gitreview.review.marks import Change
 from gitreview.text import is_binary
 
+Load = Callable[[list[str | None]], dict[str, bytes]]  # the content of those blobs that are here
+
 
 class Replay(Struct, frozen=True):
     """The file as it would be if it held only the change that was read.
@@ -27,7 +29,7 @@ class Replay(Struct, frozen=True):
     is_clean: bool = True
 
 
-def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Replay | None:
+def replay(read: Change, now: Change, load: Load) -> Replay | None:
     """None when a blob that it takes to tell is missing."""
     if read == now:
         return Replay(stands=True)
@@ -40,8 +42,8 @@ def replay(read: Change, now: Change, load: Callable[[str], bytes | None]) -> Re
         if known.blob == now.new.blob and mode_stands:
             return Replay(stands=True)
         versions = known, known, known, now.new
-    contents = [load(version.blob) if version.blob else b"" for version in versions]
-    old, seen, base, current = contents
+    found = load([version.blob for version in versions])
+    old, seen, base, current = (found.get(each.blob) if each.blob else b"" for each in versions)
     if old is None or seen is None or base is None or current is None:
         return None
     if any(map(is_binary, (old, seen, base, current))):

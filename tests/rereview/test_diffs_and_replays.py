@@ -53,7 +53,7 @@ def test_unrelated_large_files_get_a_valid_diff():
 
 def replayed(old, seen, base, current):
     versions = [Version(content, "100644") for content in (old, seen, base, current)]
-    return replay(Change(*versions[:2]), Change(*versions[2:]), lambda content: content)
+    return replay(Change(*versions[:2]), Change(*versions[2:]), lambda blobs: {b: b for b in blobs})
 
 
 def test_a_mark_stands_for_the_true_merge_and_for_no_other_content():
