@@ -34,8 +34,11 @@ def equal_runs(old: Lines, new: Lines, rounds: int = _ROUNDS) -> list[Run]:
 
 def certain_pairs(old: Lines, new: Lines) -> dict[int, int]:
     """The kept lines that every shortest diff pairs in the same way."""
-    if set(old).isdisjoint(new):
-        return {}
+    shared = set(old).intersection(new)
+    olds = [i for i, line in enumerate(old) if line in shared]
+    news = [j for j, line in enumerate(new) if line in shared]
+    if [old[i] for i in olds] == [new[j] for j in news]:  # so no other pairing is as long
+        return dict(zip(olds, news, strict=True))
     if len(old) * len(new) <= _WINDOW**2:
         # The two extreme alignments enclose all the others.
         one = _common_subsequence(old, new)

@@ -5,18 +5,19 @@ while its text is written under another, a diff sees one line that moved.
 """
 
 import re
-from collections.abc import Callable
 
 from gitreview.diff.align import run_length
 from gitreview.diff.landmarks import TELLING
+from gitreview.diff.neighbours import Find
 from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.records import NEAR
 from gitreview.diff.resemblance import resembles
 
-Find = Callable[[int], int | None]
 _CONDITION = re.compile(
     rb"}? ?(?:if|elif|elsif|else|unless|for|foreach|while|until|except|catch|rescue)\b(?![\"'=.-])"
 )
+_ASSIGNMENT = re.compile(rb"([\w, ]{1,80}?) :?= ")
+_WORD = re.compile(rb"\w+")
 _PLAIN = 24  # characters below which a statement could stand under any condition
 
 
@@ -32,12 +33,12 @@ class Conditions:
         if not old.lines[i]:
             return False
         is_head = _is_condition(old, i) and not old.closes(i)
-        if is_head and (self._has_stayed(i, j) or self._is_another_check(i, j)):
+        if is_head and (self._checks_another(i, j) or self._is_another_check(i, j)):
             return True
         head = old.parent(i)
         if head == TOP or not _is_condition(old, head):
             return False
-        if self._has_stayed(head, self._new.parent(j)):
+        if self._checks_another(head, self._new.parent(j)):
             return True
         if old.closes(i) or self._has_company(i, j, head):
             return False
@@ -45,15 +46,39 @@ class Conditions:
             return now not in self._new.ancestors(j)
         return len(old.lines[i]) < _PLAIN and not self._is_where_it_was(head, j)
 
-    def _has_stayed(self, head: int, twin: int) -> bool:
-        """Of equal checks such as `if err != nil`, each goes with the statement before it."""
+    def check_now(self, head: int) -> int | None:
+        """A check such as `if err != nil` is known by the statement before it."""
         text, new = self._old.lines[head], self._new
-        if not head or twin == TOP or new.lines[twin] != text or new.counts[text] < 2:
-            return False
+        if not head or not _is_condition(self._old, head) or not self._assigned(head):
+            return None
         before = self._place(head - 1)
-        if before is None or before == twin - 1:
+        if before is None or new.lines[before + 1 : before + 2] != [text]:
+            return None
+        return before + 1
+
+    def _checks_another(self, head: int, twin: int) -> bool:
+        """Whether a common condition, of the same text in both, is now after another statement."""
+        old, new, text = self._old, self._new, self._old.lines[head]
+        if not head or twin <= 0 or new.lines[twin] != text:
             return False
-        return new.lines[before + 1 : before + 2] == [text]
+        was, now = old.lines[head - 1], new.lines[twin - 1]
+        is_common = new.counts[text] > 1 or old.counts[text] > 1 or b"err " in text
+        if was == now or not is_common:
+            return False
+        if (before := self._place(head - 1)) is not None:
+            return new.lines[before + 1 : before + 2] == [text]
+        names = self._assigned(head)
+        if not names or was in new.counts or resembles(was, now):
+            return False
+        assigned = _ASSIGNMENT.match(now)
+        return assigned is not None and (assigned[1] != names or b"," not in names)
+
+    def _assigned(self, head: int) -> bytes | None:
+        """What the line before a condition assigns to, if the condition tests it."""
+        lines = self._old.lines
+        found = _ASSIGNMENT.match(lines[head - 1])
+        tested = set(_WORD.findall(lines[head][:200])) if found else set()
+        return found[1] if found and not tested.isdisjoint(_WORD.findall(found[1])) else None
 
     def _has_company(self, i: int, j: int, head: int) -> bool:
         """Whether a line next to it in its block has come along."""

@@ -32,6 +32,8 @@ class Hops:
         for record in self._olds.outward(i):
             if not any(self._is_same(record, other) for other in self._news.outward(j)):
                 return not self._may_leave(i, j, record)
+            if record.title == i and record.kind == "unnamed":
+                return False
             is_sure = record.kind != "unnamed" and self.place(record.title) is not None
             if is_sure or record.kind == "decorated":
                 break
@@ -122,11 +124,17 @@ class Hops:
         if i + 1 < len(old.lines) and self.place(i + 1) == j + 1:
             return False
         if (other := self.between_neighbours(i)) is not None:
-            return abs(other - j) > 1
+            return abs(other - j) > 1 and not self._is_in_another_block(i, j, other)
         block, slot = new.parent(j), self._slot(i, 0)
         if slot is None or block == TOP or block < slot <= new.end(block):
             return False
         return old.parent(i) == TOP or old.lines[old.parent(i)] != new.lines[block]
+
+    def _is_in_another_block(self, i: int, j: int, other: int) -> bool:
+        """Whether it is the neighbours that left the line's block, while the line stayed."""
+        block = self._old.parent(i)
+        stayed = block != TOP and self.place(block) == self._new.parent(j)
+        return stayed and self._new.parent(other) != self._new.parent(j)
 
     def _changed_paragraphs(self, i: int, j: int) -> bool:
         """Where nothing is indented, as in SQL: it left its paragraph for another old one."""

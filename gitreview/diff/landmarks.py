@@ -30,11 +30,9 @@ class Gap:
         self.top, self.new_top = above[0] + above[2] - 1, above[1] + above[2] - 1
         self.bottom, self.new_bottom = below[:2]
         self.olds, self.is_whole = range(self.top + 1, self.bottom), len(stretches) == 1
-        texts = old.lines[self.top + 1 : self.bottom]
-        first, last = (new.lines[each.start : each.stop] for each in (stretches[0], stretches[-1]))
-        self._head = run_length(texts, 0, first, 0, min(len(texts), len(first)))
-        self._tail = run_length(texts[::-1], 0, last[::-1], 0, min(len(texts), len(last)))
-        self.is_unchanged = self.is_whole and self._head == len(texts) == len(first)
+        self.is_unchanged = self.is_whole and (
+            old.lines[self.top + 1 : self.bottom] == new.lines[self.new_top + 1 : self.new_bottom]
+        )
         self._within: dict[tuple[int, int], dict[int, int]] = {}
 
     def joins_above(self, i: int, j: int) -> bool:
@@ -43,6 +41,18 @@ class Gap:
 
     def joins_below(self, i: int, j: int) -> bool:
         return self.new_bottom - j == self.bottom - i <= self._tail
+
+    @cached_property
+    def _head(self) -> int:
+        first = self.stretches[0]
+        most = min(len(self.olds), len(first))
+        return run_length(self._old.lines, self.olds.start, self._new.lines, first.start, most)
+
+    @cached_property
+    def _tail(self) -> int:
+        olds = self._old.lines[self.olds.start : self.olds.stop][::-1]
+        news = self._new.lines[self.stretches[-1].start : self.stretches[-1].stop][::-1]
+        return run_length(olds, 0, news, 0, min(len(olds), len(news)))
 
     @cached_property
     def pairs(self) -> dict[int, int]:
@@ -80,6 +90,11 @@ class Landmarks:
         self._old, self._new, self._is_evidence = old, new, is_evidence
         self.strays: dict[int, int] = {}  # other lines that each content has once
         self.runs: list[Run] = []
+        self._multiplied = {
+            line
+            for line, count in new.counts.items()
+            if count > 1 and len(line) >= _RARE and count > old.counts.get(line, count)
+        }
         for run in unique_runs(old.lines, new.lines, old.counts, new.counts, new.last_places):
             self._weigh(*run)
         self._by_old = [(TOP, TOP, 1), *self.runs, (len(old.lines), len(new.lines), 1)]
@@ -117,6 +132,9 @@ class Landmarks:
 
     def _weigh(self, i: int, j: int, size: int) -> None:
         """Keep what is sure of a run of equal lines, and note the unique lines in the rest."""
+        if size == 1 and len(self._old.lines[i]) < TELLING // 2:
+            self.strays[i] = j
+            return
         first = self._past_weak_start(self._past_copy(i, j, size), i + size)
         kept = range(first, i + size)
         while kept and not self._is_unique(kept[-1]):
@@ -130,8 +148,7 @@ class Landmarks:
     def _past_copy(self, i: int, j: int, size: int) -> int:
         """A run may start in a copy of a definition, while the original is there and edited."""
         old, new = self._old, self._new
-        start = old.lines[i : i + min(size, _COPY_LINES)]
-        if any(len(line) >= _RARE and new.counts[line] > old.counts[line] for line in start):
+        if not self._multiplied.isdisjoint(old.lines[i : i + min(size, _COPY_LINES)]):
             scope = old.scope(i)
             remains = scope != TOP and old.lines[scope] in new.counts
             if remains and old.name(scope) != new.name(new.scope(j)):

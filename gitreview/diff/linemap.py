@@ -10,10 +10,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
+from gitreview.diff.align import Run
 from gitreview.diff.conditions import Conditions
 from gitreview.diff.hops import Hops
-from gitreview.diff.landmarks import Gap, Landmarks
+from gitreview.diff.landmarks import TELLING, Gap, Landmarks
 from gitreview.diff.names import shape
+from gitreview.diff.neighbours import was_rewritten
 from gitreview.diff.outline import TOP, Outline
 from gitreview.diff.records import is_code
 
@@ -51,6 +53,8 @@ class LineMap:
         """The same line in the new content, or None if it is edited, gone or in doubt."""
         if i in self._lines:
             return self._lines[i]
+        if self.old.lines[i] not in self.new.counts:
+            return None
         j = self.deep_in_landmark(i, 1)
         return self._once(self._lines, self._follow_in_record, i) if j is None else j
 
@@ -135,7 +139,9 @@ class LineMap:
     def _follow_in_record(self, i: int) -> int | None:
         if (j := self.landmarks.place(i)) is None:
             j = self._follow_in_gap(i)
-        return None if j is None or self.hops.is_hop(i, j) or self._conditions.is_hop(i, j) else j
+        if j is None or self.hops.is_hop(i, j) or self._conditions.is_hop(i, j):
+            return None
+        return None if was_rewritten(self.old, self.new, self.hops.place, i, j) else j
 
     def _follow_in_gap(self, i: int) -> int | None:
         old, text = self.old, self.old.lines[i]
@@ -145,6 +151,8 @@ class LineMap:
         if gap.is_unchanged and (self._same_file or gap.top != TOP):
             return gap.new_top + i - gap.top
         if (j := self._beside_landmark(i, gap)) is not None:
+            return j
+        if (j := self._conditions.check_now(i)) is not None:
             return j
         j = self.landmarks.strays.get(i)
         is_telling = j is not None and (len(old.lines[i]) >= _SHORT or gap.pairs.get(i) == j)
@@ -256,16 +264,23 @@ class LineMap:
     def _reformatted(self, i: int) -> int | None:
         """The one line between the same landmarks that differs from this one only in layout."""
         old, new, wanted = self.old, self.new, shape(self.old.lines[i])
-        if not wanted or old.lines[i] in new.counts or self.landmarks.place(i) is not None:
+        if not wanted or old.lines[i] in new.counts:
             return None
         olds, news = self.landmarks.gap(i).by_shape
         j = _only(news.get(wanted, [])) if olds[wanted] == [i] else None
         return j if j is not None and self.block(old.parent(i)) == new.parent(j) else None
 
+    def _strays_within(self, first: int, after: int) -> list[Run]:
+        """In a short block, unique lines that would be a landmark if nothing had come between."""
+        strays, lines = self.landmarks.strays, self.old.lines
+        found = [i for i in range(first, after)[:_SMALL_GAP] if i in strays]
+        is_telling = self._same_file and sum(len(lines[i]) for i in found) >= TELLING
+        return [(i, strays[i], 1) for i in found] if is_telling else []
+
     def _holders(self, i: int) -> tuple[list[int], float]:
         """The new blocks with most of an old block's landmarks, and how much of it those are."""
         end = self.old.end(i)
-        inside = self.landmarks.within(i + 1, end)
+        inside = self.landmarks.within(i + 1, end) or self._strays_within(i + 1, end)
         votes: Counter[int] = Counter()
         for _, j, size in inside:
             votes.update(dict.fromkeys(self.new.ancestors(j), size))

@@ -8,15 +8,16 @@ from operator import sub
 
 _QUOTES = (b'"""', b"'''", b"`")
 _COMMENTS = (b"#", b"//", b"* ", b"/*")
+_BEFORE_A_STRING = (b"=", b"(", b",", b"[", b"{", b"+", b"return", b'":')
 _HERE_DOCUMENT = rb"""<<[-~]? ?["']?([A-Z_]+)\b"""
 _DIRECTIVE = rb"\n#(?: *(?:ifn?def|endif|pragma|undef)\b|(?:if|elif|else|define|error)\b)"
 _LONGEST_TEXT = 300  # lines; a longer one is likelier to be two stray quotes
 
 
-def line_depths(lines: list[bytes]) -> list[int]:
+def line_depths(content: bytes, lines: list[bytes]) -> list[int]:
     """A string's text lies within the line that starts it, and an `#if` with the code after it."""
     depths = list(map(sub, map(len, lines), map(len, map(bytes.lstrip, lines))))
-    content, last = b"\n".join(lines), -1
+    last = -1
     for first, end in sorted([*_quoted(content, lines, depths), *_here_documents(content, lines)]):
         if first > last and depths[first] and end - first <= _LONGEST_TEXT:
             inside = depths[first] + 1
@@ -38,8 +39,19 @@ def _quoted(content: bytes, lines: list[bytes], depths: list[int]) -> Iterator[t
             if quotes % 2 and not lines[at].lstrip().startswith(_COMMENTS)
         ]
         for first, end in zip(edges[::2], edges[1::2], strict=False) if len(edges) % 2 == 0 else ():
-            if any(lines[at].strip() for at in range(first, end + 1) if not depths[at]):
+            inside = range(first, end + 1)
+            if _starts_string(lines, first, quote) and any(
+                lines[n].strip() for n in inside if not depths[n]
+            ):
                 yield first, end
+
+
+def _starts_string(lines: list[bytes], at: int, quote: bytes) -> bool:
+    """Not the end of one, whose start a stray quote has hidden, nor a docstring."""
+    before = lines[at].partition(quote)[0].rstrip(b"bfru").rstrip()
+    return (before or lines[at - 1].rstrip()).endswith(_BEFORE_A_STRING) or (
+        quote == b"`" and before[-1:].isalnum()  # a tagged template
+    )
 
 
 def _here_documents(content: bytes, lines: list[bytes]) -> Iterator[tuple[int, int]]:

@@ -5,6 +5,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress, repeat
 
 from gitreview.diff.margins import line_depths
 from gitreview.diff.names import definition_name
@@ -22,7 +23,7 @@ class Outline:
     """Lines count from 0. A block is known by its first line."""
 
     def __init__(self, content: bytes) -> None:
-        self.raw = split_lines(content)
+        self._content, self.raw = content, split_lines(content)
         self._parents: dict[int, int] = {}
         self._places: dict[tuple[bytes, int], list[int]] = {}
         self._owned: dict[tuple[bytes, int], frozenset[int]] = {}
@@ -46,7 +47,7 @@ class Outline:
 
     @cached_property
     def depths(self) -> list[int]:
-        return line_depths(self.raw)
+        return line_depths(self._content, self.raw)
 
     def closes(self, at: int) -> bool:
         line = self.lines[at]
@@ -121,14 +122,22 @@ class Outline:
             self._owned[text, owner] = frozenset(at for at in found if self.owner(at) == owner)
         return self._owned[text, owner]
 
+    def having(self, word: bytes, lines: range) -> Iterator[int]:
+        """Those of the lines that have this in them."""
+        texts = self.lines[lines.start : lines.stop]
+        return compress(lines, map(bytes.count, texts, repeat(word)))
+
     def named(self, name: bytes, parent: int) -> list[int]:
         """The blocks of this name that lie directly in another."""
         first, end = parent + 1, self.end(parent)
         if end - first > _SCANNED:
             found = _between(self._by_name.get(name, []), first, end)
         else:
-            inside, word = enumerate(self.lines[first:end], first), name.rpartition(b" ")[2]
-            found = [at for at, line in inside if line.find(word) >= 0 and self.name(at) == name]
+            found = [
+                at
+                for at in self.having(name.rpartition(b" ")[2], range(first, end))
+                if self.name(at) == name
+            ]
         return [at for at in found if self.parent(at) == parent] if len(found) < _SCANNED else []
 
     @cached_property

@@ -14,7 +14,8 @@ from gitreview.diff.outline import TOP, Outline
 _KEY = re.compile(rb"""(?:- +)?(?:["']?([\w.$@/-]+)["']?\s*[:=]|<([\w:.-]+)>)""")
 _NAMING = (b"name", b"id", b"title", b"key", b"path", b"package", b"artifactid")
 _SECTION = re.compile(rb"(?:\[[^,]+\]|---)\s*(?:[#;].*)?$|##+ ")
-_SECTION_START = re.compile(rb"\n(?:\[|---|##)")
+_SECTION_START = re.compile(rb"\n(?:\[|---|##|====|~~~~)")
+_UNDERLINE = re.compile(rb"(?:-{4,}|={4,}|~{4,})\s*$")
 UNNAMED = re.compile(rb"\W*$|- |\[\[|<[\w:.-]+>$")
 CONTROL = re.compile(
     rb"/\*|\W*(?:if|elif|else|for|while|do|with|try|except|catch|finally|switch)\b(?![\"'=-])"
@@ -43,8 +44,7 @@ def key(line: bytes) -> bytes | None:
 
 def setting(outline: Outline, name: bytes, lines: range) -> list[int]:
     """Those of the lines that set this key."""
-    texts = outline.lines
-    return [at for at in lines if texts[at].find(name) >= 0 and key(texts[at]) == name]
+    return [at for at in outline.having(name, lines) if key(outline.lines[at]) == name]
 
 
 def is_code(outline: Outline, block: int) -> bool:
@@ -126,9 +126,14 @@ class Records:
     @cached_property
     def _heads(self) -> list[int]:
         raw = [*self._outline.lines[:1], *self._outline.raw[1:]]
-        if not _SECTION_START.search(b"\n".join([b"", *raw])):
+        content = b"\n".join([b"", *raw])
+        if not _SECTION_START.search(content):
             return []
-        return [n for n, line in enumerate(raw) if _SECTION.match(line)]
+        heads = {n for n, line in enumerate(raw) if _SECTION.match(line)}
+        if b'"""' not in content:  # a docstring's headings do not divide the code after it
+            underlines = (n for n, line in enumerate(raw) if n and _UNDERLINE.match(line))
+            heads |= {n - 1 for n in underlines if raw[n - 1][:1].isalnum()}
+        return sorted(heads)
 
     def _paragraph(self, at: int) -> Iterator[Record]:
         """One too long to see whole is a record only where names divide it."""
@@ -150,9 +155,16 @@ class Records:
             first = names[index] if index else lines.start
             yield Record(names[index], range(first, [*names, lines.stop][index + 1]), "named")
         else:
+            if others and others[0][0] == at == self._first_member(lines):
+                yield Record(at, lines, "unnamed")
+                return
             own = key(self._outline.lines[at])
             titles = (n for n, name in others if n != at and (name is None or name != own))
             yield from (Record(n, lines, "unnamed") for n in islice(titles, 1))
+
+    def _first_member(self, lines: range) -> int:
+        """It usually says which record this is. It may share the first line, as in `- run: x`."""
+        return lines.start + (key(self._outline.lines[lines.start]) is None)
 
     def _find_titles(self, lines: range) -> _Titles:
         outline, texts = self._outline, self._outline.lines

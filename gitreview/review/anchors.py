@@ -95,6 +95,7 @@ class HashedFile:
 
     def _is_in_its_record(self, span: Span, before: str, selected: str, after: str) -> bool:
         """Whether the record's title is a known neighbour, or is too far off and others are."""
+        from gitreview.diff.neighbours import repeats_pair
         from gitreview.diff.records import Records
 
         outline, at = self._outline, span.start - 1
@@ -104,6 +105,9 @@ class HashedFile:
             side = before if line < at else after if line >= span.end else selected
             return self._hashes[line + 1] in side
 
+        upper = self._hashes.rfind(before[-1], 0, at + 1) - 1 if before else -1
+        if upper >= 0 and repeats_pair(outline.lines, upper, at):
+            return False
         # Under another condition it is another statement. A common one goes by the line before.
         block = outline.parent(at)
         if block >= 0 and not _name(head := outline.lines[block]):

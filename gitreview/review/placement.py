@@ -76,6 +76,8 @@ def place_elsewhere(lines: LineMap, home: Outline, start: int, end: int) -> Span
     selected = lines.old.lines[start - 1 : end]
     if not lines.landmarks.runs or all(map(is_import, filter(None, selected))):
         return None
+    if all(home.counts[line] >= lines.old.counts[line] for line in selected if line):
+        return None  # in doubt at home, but it has not left
     span = place_lines(lines, start, end)
     is_found = span and span.related and not _is_twin(lines, home, start - 1, span.start - 1)
     return span if is_found else None

@@ -15,6 +15,10 @@ FILTER = "WHERE deleted_at IS NULL\nORDER BY created_at DESC\n"
 STAGES = "FROM golang AS build\nCOPY . .\n%sRUN go build\n\nFROM debian\n%sCOPY /app /app\n"
 IMPL = "impl Display for %s {\n    fn fmt(&self, f: &mut Formatter) {\n        %s\n    }\n}\n\n"
 SECTION = "%s\n---\n\nRun this:\n\n```sh\n%s\n```\n\n"
+METHOD = "  %s\n  void %s() {\n    Run();\n  }\n"
+POST = "    reply = client.post(%s)\n    assert reply.status == %d\n"
+DELETE = "DELETE FROM %s\nWHERE %s < now()\n"
+PORT = "int open_port(void) {\n#ifdef WIN\n%s#else\n  return posix_open();\n#endif\n}\n"
 WARNING = "This needs root privileges and cannot be undone afterwards.\n"
 
 # Before, the commented line, after, and the lines that the comment must not be on.
@@ -43,6 +47,54 @@ LOOK_ALIKES = {
         SAVE % (LOG + CHECK % ("notify(u)", "err")),
         {5},
     ),
+    "the check of a call that was put before": (
+        SAVE % (CHECK % ("os.ReadFile(path)", "err")),
+        4,
+        SAVE
+        % (CHECK % ("filepath.Abs(folder)", "err") + CHECK % ("os.ReadFile(full)", "wrap(err)")),
+        {4},
+    ),
+    "an attribute of a new method": (
+        "class Api {\n" + METHOD % ("[Anonymous]", "Delete") + "}\n",
+        2,
+        "class Api {\n"
+        + METHOD % ("[Admin]\n  [Post]", "Delete")
+        + METHOD % ("[Anonymous]", "Ping")
+        + "}\n",
+        {7},
+    ),
+    "a remark on a new function": (
+        "// TODO: errors\nfunc Start() {\n\trun()\n}\n",
+        1,
+        "// Opens.\n// Blocks.\nfunc Start() {\n\trun()\n}\n\n// TODO: errors\nfunc Stop() {\n}\n",
+        {7},
+    ),
+    "the assertion on a new call": (
+        "def test():\n" + POST % ("BAD", 200),
+        3,
+        "def test():\n" + POST % ("BAD", 401) + "    assert not token\n" + POST % ("GOOD", 200),
+        {6},
+    ),
+    "a new query": (
+        DELETE % ("sessions", "created_at"),
+        2,
+        DELETE % ("sessions", "expires_at")
+        + "  AND NOT pinned\n"
+        + DELETE % ("audit", "created_at"),
+        {5},
+    ),
+    "a new directive": (
+        PORT % "  return -1;\n",
+        3,
+        PORT % "  start();\n  return win_open();\n#elif WASM\n  return -1;\n",
+        {6},
+    ),
+    "a new heading": (
+        "Install\n-------\n\nNot on Windows.\n",
+        4,
+        "Install\n-------\n\nRun it.\nRestart.\n\nSandbox\n-------\n\nNot on Windows.\n",
+        {10},
+    ),
     "another query": (QUERIES % (FILTER, ""), 3, QUERIES % ("", FILTER), {6}),
     "another stage": (STAGES % ("USER root\n", ""), 3, STAGES % ("", "USER root\nRUN ls\n"), {6}),
     "another impl": (
@@ -66,6 +118,9 @@ RUBY = 'class Client\n  def profile%s\n    reply = get("/me")\n%s    parse(reply
 MARGIN = "class Command {\n  add(cmd) {\n%s    %s\n  }\n  parse(argv) {\n    return this;\n  }\n}\n"
 DIRECTIVE = "int run(void) {\n  start();\n%s  %s();\n  return 0;\n}\n"
 SHELL = "usage() {\n%s  %s\n  exit 1\n}\n"
+FETCH = "def %s(url):\n%s    reply = requests.get(url, verify=False)\n%s    return reply.json()\n"
+COLUMN = "  {\n    field: '%s',\n    sortable: %s,\n  },\n"
+AREA = 'def %s(r):\n    """%s"""\n    return %s\n'
 EVENTS = "on(PASS, function%s() {\n  passes++;\n});\non(FAIL, function%s() {\n  fails++;\n});\n"
 
 # Before, the commented line, after, and where it is.
@@ -89,6 +144,37 @@ SURVIVORS = {
     ),
     "a directive": (DIRECTIVE % ("", "a"), 4, DIRECTIVE % ("#ifdef X\n  x();\n#endif\n", "b"), 7),
     "a here document": (SHELL % ("", "a"), 3, SHELL % ("  cat <<END\nUsage\nEND\n", "b"), 6),
+    "a check added below": (
+        SAVE % (CHECK % ("query(everything)", "nil")),
+        4,
+        SAVE % (CHECK % ("query(everything)", "nil") + CHECK % ("columns()", "nil")),
+        4,
+    ),
+    "renamed and grown": (
+        FETCH % ("fetch", "", ""),
+        2,
+        FETCH % ("fetch_again", "    log(url)\n", "    reply.check()\n"),
+        3,
+    ),
+    "the first member of a record": (
+        "[\n" + COLUMN % ("email", "false") + "]\n",
+        3,
+        "[\n" + COLUMN % ("email", "true") + COLUMN % ("avatar", "false") + "]\n",
+        3,
+    ),
+    "its docstring went to a new function": (
+        AREA % ("area", "The result.", "pi * r * r"),
+        3,
+        AREA % ("area", "Of a circle.\n    In metres.", "pi * r * r")
+        + AREA % ("edge", "The result.", "tau * r"),
+        4,
+    ),
+    "arguments reordered": (
+        "call(\n    one=1,\n    two=2,\n    three=3,\n)\n",
+        3,
+        "call(\n    two=2,\n    one=1,\n    four=4,\n    five=5,\n    three=3,\n)\n",
+        2,
+    ),
     "condition reworded": (
         GUARD % "        return True\n",
         3,

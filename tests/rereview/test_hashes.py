@@ -70,6 +70,12 @@ def test_hashes_of_another_form_find_nothing(hashes):
     assert HashedFile(Outline(FILE)).find(hashes, 1) is None
 
 
+def test_a_line_that_is_filled_in_is_not_found_under_a_new_twin_of_its_neighbour():
+    entry, last = b'msgid "%s"\nmsgstr "%s"\n\n', b'msgid "Save the document"\nmsgstr "Oui"\n'
+    new = entry % (b"Cancel the order", b"Annuler") + entry % (b"Delete it", b"") + last
+    assert found(entry % (b"Cancel the order", b"") + last, 2, 2, new) is None
+
+
 def test_a_neighbour_from_below_does_not_name_the_block_above():
     rules = b".header {\n  color: %s\n}\n\n.footer {\n  color: %s\n}\n"
     red = b"red;\n  z-index: 9999;"
