@@ -18,7 +18,8 @@ FILES, COMMENTS = 30, 500
 PROJECTS = {
     "pip": PIP[0],
     "Django": ("Django==3.2", "Django==5.1"),
-    "Sphinx": ("Sphinx==4.0.0", "Sphinx==7.4.7"),  # never profiled on
+    "Sphinx": ("Sphinx==4.0.0", "Sphinx==7.4.7"),
+    "Celery": ("celery==5.0.5", "celery==5.4.0"),  # never profiled on
 }
 
 

@@ -1,5 +1,6 @@
 """Turning "these lines of that file" into an anchor, and text into a body."""
 
+import os
 import posixpath
 from typing import cast
 
@@ -14,7 +15,7 @@ from gitreview.errors import BadOption, FileMoved, TooLarge, UnselectableRange
 from gitreview.review.anchors import fingerprint
 from gitreview.review.copies import SEARCHED_BYTES, copy_test, name_copies
 from gitreview.review.values import Anchor, Mode, RepoPath, Side
-from gitreview.text import is_binary, split_lines
+from gitreview.text import is_binary, name_bytes, split_lines
 
 
 class Selection(Struct, frozen=True):
@@ -79,34 +80,51 @@ def make_anchor(session: Session, selection: Selection) -> Anchor:
         raise UnselectableRange(
             f"{path} does not exist on the {side} side.", f"Pass `--side {other}` for its lines."
         )
-    anchor = Anchor(path, side, blob, mode=cast(Mode | None, file.mode))
-    if side == "old":
-        anchor = replace(anchor, new_blob=new_blob, old_path=file.old_path)
+    counterpart, mode = new_blob if side == "old" else None, cast(Mode | None, file.mode)
+    anchor = Anchor(path, side, blob, new_blob=counterpart, old_path=file.old_path, mode=mode)
     if selection.start is not None or selection.end is not None:
         start, end, content = _checked_range(session, path, blob, selection)
         anchor = replace(anchor, start=start, end=end, hashes=fingerprint(content, start, end))
-    return replace(anchor, copies=_copies(session, anchor)) if side == "new" else anchor
+    if side == "old":
+        return anchor
+    return replace(anchor, copies=copies_of(session, path, blob, anchor.start, anchor.end))
 
 
-def _copies(session: Session, anchor: Anchor) -> str:
-    others = session.diff.uncommitted - {anchor.path}
-    if not others or not (content := session.diff.content(anchor.blob)):
+def copies_of(
+    session: Session, path: str, blob: str | None, start: int | None = None, end: int | None = None
+) -> str:
+    """The other files that hold the same by now, and that the view's commit will not tell of."""
+    head, is_past = session.view.head, session.view.name.startswith(("commit:", "range:"))
+    now = session.on_the_branch().diff if is_past else session.diff
+    later = {change.path for change in now.committed_since(head)} if is_past and head else set()
+    others = (later | now.uncommitted) - {path}
+    if not others or not (content := session.diff.content(blob)):
         return ""
-    is_copy = copy_test(content, anchor.start, anchor.end)
-    texts = session.diff.on_disk(others, SEARCHED_BYTES)
-    return name_copies(path for path, text in texts if is_copy(text))
+    is_copy = copy_test(content, start, end)
+    holders = {name for name, text in now.texts({*others, path}, SEARCHED_BYTES) if is_copy(text)}
+    # What a later commit has already moved is no copy.
+    return name_copies(holders - {path}) if path in holders or not is_past else ""
 
 
 def _as_it_is(session: Session, path: str, side: Side) -> FileChange:
     """Uncounted, and with its old side only where that is needed."""
     new = session.diff.entries("new", [path]).get(path)
     old = None if new and side == "new" else session.diff.entries("old", [path]).get(path)
-    if new and (old or side == "new"):
+    if new and (old or (side == "new" and not _may_be_renamed(session, path))):
         blobs, modes = (old.blob if old else None, new.blob), (old.mode if old else None, new.mode)
         return FileChange(path, None, "modified", *blobs, *modes, 0, 0, False)
     if not old and not new:
         raise session.diff.unknown_file(path, "does not exist")
     return session.diff.file(path)  # only the whole diff can tell a rename
+
+
+def _may_be_renamed(session: Session, path: str) -> bool:
+    """Without the whole diff: it is not committed, and some other file has gone."""
+    folder, paths = session.view.worktree, session.diff.uncommitted
+    if not folder or path not in paths or session.repo.objects.blob_at(session.view.head, path):
+        return False
+    root = os.fsencode(folder)
+    return not all(os.path.lexists(os.path.join(root, name_bytes(each))) for each in paths)
 
 
 def _checked_range(

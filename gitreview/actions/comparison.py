@@ -86,10 +86,13 @@ class Comparison:
         self.start()
         return worktree.uncommitted(self._status) if self._status else set()
 
-    def on_disk(self, paths: Iterable[str], most_bytes: int) -> Iterator[tuple[str, bytes]]:
-        """As they are this instant, and not as git would store them: only for searching."""
+    def texts(self, paths: Collection[str], most_bytes: int) -> Iterable[tuple[str, bytes]]:
+        """Of the new side, only for searching: a worktree's are not as git would store them."""
         if self._view.worktree:
-            yield from worktree.on_disk(self._view.worktree, paths, most_bytes)
+            return worktree.on_disk(self._view.worktree, paths, most_bytes)
+        blobs = {path: entry.blob for path, entry in self.entries("new", paths).items()}
+        found = self.contents(blobs.values(), most_bytes)
+        return ((path, found[blob]) for path, blob in blobs.items() if blob in found)
 
     def committed_since(self, commit: str) -> list[FileChange]:
         """Uncounted, and less whatever a worktree has that is not committed."""

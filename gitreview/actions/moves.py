@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cache, cached_property
 from math import inf
@@ -10,7 +10,6 @@ from math import inf
 from msgspec import Struct
 
 from gitreview.actions.session import Session
-from gitreview.diff.files import FileChange
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
 from gitreview.errors import UnknownBase
@@ -49,6 +48,7 @@ class _Search:
         self._blob_at = cache(session.repo.objects.blob_at)
         self._touched_at = cache(self._find_change_time)
         self._line_map = cache(self._map_lines)
+        self._lines = cache(lambda blob: frozenset(outline(blob).lines))
         self._vanished = cache(self._find_vanished)
         self._is_here = cache(lambda commit: commit is None or session.repo.objects.commit(commit))
 
@@ -63,7 +63,8 @@ class _Search:
         wanted = {line for departure in departures for line in departure.traces}
         since = min(self._said_at.get(departure.anchor, 0) for departure in departures)
         holders: dict[bytes, list[str]] = {}
-        for path, text in self._texts([p for p in self._present if self._touched_at(p) >= since]):
+        touched = [path for path in self._present if self._touched_at(path) >= since]
+        for path, text in self._diff.texts(touched, copies.SEARCHED_BYTES):
             for line in wanted.intersection(copies.stripped_lines(text)):
                 holders.setdefault(line, []).append(path)
         return holders
@@ -82,7 +83,13 @@ class _Search:
             if copies.may_have_moved(anchor.copies, path, lambda: self._present)
             # Without the commit, nothing tells which files had the lines all along.
             if self._is_here(departure.commit)
+            if copies.is_trace_enough(self._gained(path, departure.commit, lines))
         ]
+
+    def _gained(self, path: str, commit: str | None, lines: list[bytes]) -> list[bytes]:
+        """Most files that have some of the traces have always had them."""
+        before = self._lines(self._blob_at(commit, path))
+        return [line for line in lines if line not in before]
 
     def _arrival(self, departure: Departure, suspects: list[str]) -> tuple[str, Span] | None:
         anchor, home, found = departure.anchor, self._outline(departure.blob), []
@@ -115,23 +122,12 @@ class _Search:
         found = self._diff.contents(blobs.values(), copies.SEARCHED_BYTES)
         return {p: (b, copies.telling_lines(found[b])) for p, b in blobs.items() if b in found}
 
-    def _texts(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
-        if self._session.view.worktree:
-            return self._diff.on_disk(paths, copies.SEARCHED_BYTES)
-        blobs = {path: self._committed[path].blob or "" for path in paths}
-        found = self._diff.contents(blobs.values(), copies.SEARCHED_BYTES)
-        return ((path, found[blob]) for path, blob in blobs.items() if blob in found)
-
-    @cached_property
-    def _committed(self) -> dict[str, FileChange]:
-        self._diff.start()
-        changes = self._diff.committed_since(self._diff.base.commit)
-        return {change.path: change for change in changes if change.blob}
-
     @cached_property
     def _present(self) -> set[str]:
         """The files of the change."""
-        paths = self._committed.keys() | self._diff.uncommitted
+        self._diff.start()
+        changes = self._diff.committed_since(self._diff.base.commit)
+        paths = {change.path for change in changes if change.blob} | self._diff.uncommitted
         return {path for path in paths if self._touched_at(path) >= 0}
 
     @cached_property

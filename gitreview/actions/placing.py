@@ -144,10 +144,12 @@ class _Placer:
         if anchor.side == "new":
             if new := self._new.get(path):
                 return _File(path, new.blob, new.blob, new.mode)
-            found = self._renames.of_new_side(anchor, commit)
-            return _File(found.path, found.blob, found.blob, found.mode) if found else _File(path)
+            if found := self._renames.of_new_side(anchor, commit):
+                return _File(found.path, found.blob, found.blob, found.mode)
+            back = self._new.get(anchor.base_path)  # a rename may have been taken back
+            return _File(anchor.base_path, back.blob, back.blob, back.mode) if back else _File(path)
         if anchor.base_path in self._old and anchor.base_path in self._new:
-            path = anchor.base_path  # a rename may have been taken back
+            path = anchor.base_path
         old, new = self._old.get(path), self._new.get(path)
         if not (old and (new or anchor.new_blob is None)):
             if found := self._renames.of_old_side(anchor):

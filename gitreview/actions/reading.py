@@ -3,9 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gitreview.actions.anchoring import check_expected, repository_path
+from gitreview.actions.anchoring import check_expected, copies_of, repository_path
 from gitreview.actions.recall import FileReading, Recall, as_change
 from gitreview.actions.session import Session
+from gitreview.actions.views import BRANCH_VIEW
 from gitreview.diff.files import SUBMODULE_MODE, FileChange, Status
 from gitreview.diff.lines import diff_hunks
 from gitreview.diff.patch import Hunk, count_changes, parse_hunks
@@ -89,8 +90,8 @@ def unread_by_people(session: Session) -> list[str]:
     people = [Recall(session, each).readings() for each in by_reader(marks)]
     read = {path for files in people for path, each in files.items() if each.state == "read"}
     dropped = {path for files in people for path, each in files.items() if each.dropped}
-    latest = {mark.path: mark for mark in marks}
-    unseen = sorted(path for path in dropped if not latest[path].is_of_nothing)
+    latest = {m.path: m for m in marks if m.view == session.view.name or not m.is_of_nothing}
+    unseen = sorted(path for path in dropped if not (path in latest and latest[path].is_of_nothing))
     return [path for path in session.diff.by_path if path not in read] + unseen
 
 
@@ -115,8 +116,8 @@ def mark_file(
         reading = marks.reading(change)
         wanted = reading.state != "read" if on is None else on
         if not wanted:
-            if retired := [mark.id for mark in marks.on(change)]:
-                writing.add(Unmark(**writing.stamp(), retires=retired))
+            if retired := _to_unmark(session, marks.on(change), change):
+                writing.add(Unmark(**writing.stamp(), retires=[mark.id for mark in retired]))
         elif not _is_exact(reading, session.view.name):
             writing.add(_mark(session, writing, change))
             sides = (change.old_blob, change.old_mode), (change.blob, change.mode)
@@ -124,6 +125,25 @@ def mark_file(
         return wanted
 
     return session.write(plan)
+
+
+def undo_mark(session: Session, change: FileChange) -> None:
+    """Take back only the last mark on a file, so that an earlier reading counts again."""
+
+    def plan(writing: Writing) -> None:
+        if marks := Recall(session, _my_marks(session, session.voice)).on(change):
+            writing.add(Unmark(**writing.stamp(), retires=[marks[-1].id]))
+
+    session.write(plan)
+
+
+def _to_unmark(session: Session, marks: list[Mark], change: FileChange) -> list[Mark]:
+    """In a narrower view than the branch's, only that view's own, if that leaves it unread."""
+    view = session.view.name
+    others = [mark for mark in marks if mark.view != view]
+    if view == BRANCH_VIEW or Recall(session, others).reading(change).state == "read":
+        return marks
+    return [mark for mark in marks if mark.view == view]
 
 
 def _my_marks(session: Session, voice: Voice) -> list[Mark]:
@@ -153,7 +173,16 @@ def _mark(session: Session, writing: Writing, change: FileChange) -> Mark:
         commit=commit,
         foreign=not session.bases.is_ancestor(commit, head) if commit and head else False,
         base=session.diff.base.commit,
+        latest=session.view.name != BRANCH_VIEW and _is_latest(session, change),
+        copies="" if change.old_blob else copies_of(session, change.path, change.blob),
     )
+
+
+def _is_latest(session: Session, change: FileChange) -> bool:
+    if session.view.worktree:
+        return True
+    entry = session.on_the_branch().diff.entries("new", [change.path]).get(change.path)
+    return (entry.blob if entry else None) == change.blob
 
 
 def _left(session: Session, reading: FileReading) -> tuple[FileChange, list[Hunk] | None]:

@@ -12,8 +12,10 @@ from gitreview.actions.views import BRANCH_VIEW
 from gitreview.diff.files import FileChange
 from gitreview.git import history
 from gitreview.git.worktree import store_scratch
+from gitreview.review.copies import may_have_moved
 from gitreview.review.marks import Chain, Change, Mark, Version, chains
-from gitreview.review.replay import Replay, replay
+from gitreview.review.replay import Replay, overlaid, replay
+from gitreview.text import is_binary
 
 _MOST_VERSIONS = 50  # of one file in the base's history, through which a change is carried
 
@@ -55,7 +57,7 @@ class Recall:
     def reading(self, change: FileChange) -> FileReading:
         now, found = as_change(change), FileReading(change, "unread")
         for chain in self._chains(self.on(change)):
-            if chain.last.is_of_nothing or _is_another_move(chain.first, change):
+            if chain.is_of_nothing or _is_another_move(chain.first, change):
                 continue
             replayed = replay(chain.change, now, self._diff.contents)
             may_be_shown = replayed is not None and found.state == "unread"
@@ -71,16 +73,32 @@ class Recall:
 
     def _chains(self, marks: list[Mark]) -> Iterator[Chain]:
         """On the branch, a reading that is cut short would hide that its end was dropped."""
-        for grown in chains(marks, self._view, self._rebased):
+        for grown in chains(marks, self._view, self._overlap):
             yield from grown[-1:] if self._is_whole_branch else reversed(grown)
 
-    def _rebased(self, read: Change, step: Mark) -> Version | None:
+    def _overlap(self, chain: Chain, step: Mark) -> Change | None:
+        """Across a rebase, or where the step's view shows some of the same again."""
         if not self._is_whole_branch:
             return None
-        blob = self._base_under(step)
+        read, (old, new) = chain.change, (step.change.old, step.change.new)
+        blob = self._base_under(step, step.base_path) or self._base_under(
+            step, chain.first.base_path
+        )
         base = Version(blob, blob and (read.old.mode or read.new.mode))
-        replayed = replay(read, Change(base, step.change.old), self._diff.contents)
-        return base if replayed and replayed.stands else None
+        replayed = replay(read, Change(base, old), self._diff.contents)
+        if replayed and replayed.stands:
+            return Change(base, new)
+        if not (step.latest and new.blob and replayed and replayed.is_clean and replayed.content):
+            return None
+        found = self._diff.contents([base.blob, old.blob, new.blob])
+        texts = [found.get(each.blob) if each.blob else b"" for each in (base, old, new)]
+        if texts[0] is None or texts[1] is None or texts[2] is None or is_binary(texts[2]):
+            return None
+        both = overlaid(texts[0], replayed.content, texts[1], texts[2])
+        mode = replayed.mode if old.mode == new.mode else new.mode
+        return (
+            Change(base, Version(store_scratch(self._session.repo, both), mode)) if both else None
+        )
 
     def _is_whole(self, chain: Chain) -> bool:
         """Whether it read the file from this view's base on, as that base then was."""
@@ -88,12 +106,12 @@ class Recall:
         return first.view == self._view or (
             self._is_whole_branch
             and not first.foreign
-            and self._base_under(first) == first.old_blob
+            and self._base_under(first, first.base_path) == first.old_blob
         )
 
-    def _base_under(self, mark: Mark) -> str | None:
-        """The file in the branch's base at the time of a mark in another view."""
-        return self._session.repo.objects.blob_at(self._fork(mark.commit), mark.base_path)
+    def _base_under(self, mark: Mark, path: str) -> str | None:
+        """A file in the branch's base at the time of a mark in another view."""
+        return self._session.repo.objects.blob_at(self._fork(mark.commit), path)
 
     def _find_fork(self, commit: str | None) -> str | None:
         base = self._diff.base.commit
@@ -122,7 +140,7 @@ class Recall:
             if path not in self._diff.by_path:
                 own = marks if self._is_whole_branch else [m for m in marks if m.view == self._view]
                 chain = next(filter(self._is_whole, self._chains(own)), None)
-                if chain and not chain.last.is_of_nothing:
+                if chain and not chain.is_of_nothing:
                     found[path] = chain
         return found
 
@@ -157,9 +175,14 @@ class Recall:
         old, new = chain.change.old.blob, chain.change.new.blob
         blob = new or old
         path = blob and self._successors[bool(old), bool(new)].successor(blob)
-        # A file that was marked while the lost one existed is no new name for it.
-        marks = self._by_path.get(path or "", ())
-        return path if all(each.clock > chain.last.clock for each in marks) else None
+        if not path or not may_have_moved(chain.last.copies, path, self._diff.by_path.keys):
+            return None
+        # A file that was there beside the lost one is no new name for it.
+        mark, blob_at = chain.last, self._session.repo.objects.blob_at
+        was_marked = any(each.clock < mark.clock for each in self._by_path.get(path, ()))
+        return (
+            None if was_marked or blob_at(mark.commit, path) or blob_at(mark.base, path) else path
+        )
 
     @cached_property
     def _successors(self) -> dict[tuple[bool, bool], Candidates]:

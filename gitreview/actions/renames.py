@@ -5,6 +5,7 @@ Git sees no rename of a file that the branch itself added, nor one that the base
 
 from collections.abc import Mapping
 from functools import cache, cached_property
+from posixpath import basename
 
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
@@ -57,6 +58,9 @@ class Renames:
     def of_new_side(self, anchor: Anchor, commit: str | None) -> FileChange | None:
         change = self._by_base.get(anchor.path)
         path = change.path if change and change.blob else self._successor(anchor.blob, commit)
+        # All empty files are alike, so only its name can tell.
+        if path and not change and not self._session.diff.sizes([anchor.blob]).get(anchor.blob, 1):
+            path = path if basename(path) == basename(anchor.path) else None
         if path and may_have_moved(anchor.copies, path, self._news.keys):
             return self._files[path]
         return None

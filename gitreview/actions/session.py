@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gitreview.actions import lineage
 from gitreview.actions.comparison import Comparison
@@ -74,6 +75,11 @@ class Session:
     def renewed(self, address: Address | None = None, voice: Voice | None = None) -> "Session":
         """Read everything again, maybe for another branch or view of the same repository."""
         return locate(self.store.renewed(), address or self.address, voice or self.voice)
+
+    def on_the_branch(self) -> "Session":
+        """The same moment, in the branch's own view."""
+        address = replace(self.address, view=None)
+        return Session(self.store, self.target, address, self.voice, bases=self.bases)
 
     def reload_review(self) -> bool:
         """Catch up with what was written, leaving the diff as it is. Says if anything was."""

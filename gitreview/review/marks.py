@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 
 from gitreview.review.events import Event, Fact, same_person
-from gitreview.review.values import Id, Mode, Name, ObjectId, RepoPath
+from gitreview.review.values import Id, Label, Mode, Name, ObjectId, RepoPath
 
 
 class Version(Struct, frozen=True):
@@ -33,6 +33,8 @@ class Mark(Fact, frozen=True, tag="mark"):
     mode: Mode | None
     old_path: RepoPath | None = None
     foreign: bool = False  # made on a commit that was not the branch's
+    latest: bool = False  # its new side was the file as the branch then had it
+    copies: Label = ""  # of an added file: see `copies.name_copies`
 
     @property
     def change(self) -> Change:
@@ -89,12 +91,16 @@ class Chain(Struct, frozen=True):
     last: Mark
     change: Change
 
+    @property
+    def is_of_nothing(self) -> bool:
+        return self.first is self.last and self.first.is_of_nothing
 
-# The version of the base on which a change gives what a mark starts with, if there is one.
-Rebased = Callable[[Change, Mark], Version | None]
+
+# All that a chain and a later mark have read, though the mark does not start where it ends.
+Overlap = Callable[[Chain, Mark], Change | None]
 
 
-def chains(marks: Sequence[Mark], view: str, rebased: Rebased) -> Iterator[list[Chain]]:
+def chains(marks: Sequence[Mark], view: str, overlap: Overlap) -> Iterator[list[Chain]]:
     """What one reader's marks on one file can say about it in a view, the likeliest first.
 
     Each is given as it grew, a mark at a time. The last mark made in the view replaces all before
@@ -106,17 +112,17 @@ def chains(marks: Sequence[Mark], view: str, rebased: Rebased) -> Iterator[list[
     for mark in sorted(newest_first, key=lambda mark: mark.view != view):
         grown = [Chain(mark, mark, mark.change)]
         others = [m for m in newest_first if m.view != view and m is not mark and not m.foreign]
-        while longer := _joined(grown[-1], others, rebased):
+        while longer := _joined(grown[-1], others, overlap):
             grown.append(longer)
             others.remove(longer.last)
         yield grown
 
 
-def _joined(chain: Chain, steps: list[Mark], rebased: Rebased) -> Chain | None:
+def _joined(chain: Chain, steps: list[Mark], overlap: Overlap) -> Chain | None:
     for step in steps:
         if step.change.old == chain.change.new:
             return Chain(chain.first, step, Change(chain.change.old, step.change.new))
-    for step in steps:
-        if step.clock > chain.last.clock and (base := rebased(chain.change, step)):
-            return Chain(chain.first, step, Change(base, step.change.new))
+    for step in reversed(steps):
+        if step.clock > chain.last.clock and (both := overlap(chain, step)):
+            return Chain(chain.first, step, both)
     return None

@@ -4,6 +4,7 @@ The change that was read is replayed onto the file's present base. What differs 
 is what this person has not seen.
 """
 
+from collections import Counter
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -59,6 +60,20 @@ def replay(read: Change, now: Change, load: Load) -> Replay | None:
         return Replay(stands=True)
     # Markers that the file itself holds would cancel ours, and leave nothing to show.
     return Replay(False, mode, content if clean or content != current else base, clean)
+
+
+def overlaid(base: bytes, read: bytes, old: bytes, new: bytes) -> bytes | None:
+    """A file as it was read, with a later reading's change from `old` to `new` laid over it.
+
+    None where that would add a line to the base, or take one from it, that neither had shown.
+    """
+    pieces = merge(old, new, read)
+    both = b"".join(piece.ours if isinstance(piece, Conflict) else piece for piece in pieces)
+    counts = [Counter(whole_lines(content)) for content in (base, both, read, old, new)]
+    in_base, in_both, in_read, in_old, in_new = counts
+    added_is_seen = in_both - in_base <= (in_read - in_base) + (in_new - in_old)
+    removed_is_seen = in_base - in_both <= (in_base - in_read) + (in_old - in_new)
+    return both if added_is_seen and removed_is_seen else None
 
 
 def _gained(old: bytes, new: bytes) -> bytes:

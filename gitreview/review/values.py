@@ -40,7 +40,7 @@ class Anchor(Struct, frozen=True, omit_defaults=True, rename="camel"):
     end: Line | None = None
     hashes: Label = ""  # see `anchors.fingerprint`
     new_blob: ObjectId | None = None  # on the old side: what the file had become, if it existed
-    old_path: RepoPath | None = None  # on the old side: its name there, if it was renamed
+    old_path: RepoPath | None = None  # its name on the old side, if it was known to be renamed
     mode: Mode | None = None  # on the new side
     copies: Label = ""  # uncommitted files that held the same lines: see `copies.name_copies`
 

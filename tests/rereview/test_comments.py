@@ -195,6 +195,28 @@ def test_an_uncommitted_copy_of_a_deleted_file_is_not_its_new_name(repo, line):
     assert standing(repo)[:2] == (None, True)
 
 
+@pytest.mark.parametrize(("kept", "now"), [(True, None), (False, ("copy.py", 2, 2))])
+def test_a_comment_on_an_earlier_commit_tells_a_later_copy_from_a_later_move(shop, kept, now):
+    shop.commit({"copy.py": TOTAL, **({} if kept else {"shop.py": SHIP})})
+    shop.comment("Here.", "shop.py", 8, 8, "--review", "commit:HEAD~")
+    shop.commit({"shop.py": SHIP, "copy.py": TOTAL + "# The end.\n"})
+    assert standing(shop)[0] == now
+
+
+def test_one_empty_file_is_not_another(repo):
+    repo.commit({"one/__init__.py": ""})
+    repo.comment("Not needed.", "one/__init__.py")
+    repo.commit({"one/__init__.py": None, "two/.gitkeep": ""})
+    assert standing(repo)[:2] == (None, True)
+
+
+def test_an_uncommitted_rename_that_is_taken_back(repo):
+    repo.git("mv", "app.py", "main.py")
+    repo.comment("Keep the name.", "main.py", 10)
+    repo.git("mv", "main.py", "app.py")
+    assert standing(repo) == (("app.py", 10, 10), False, "none")
+
+
 def test_without_its_commit_a_comment_does_not_leave_its_file(shop):
     shop.commit({"copy.py": TOTAL})
     shop.comment("This is in copy.py too.", "shop.py", 8)

@@ -284,6 +284,76 @@ def test_a_fix_that_was_read_in_another_view_and_is_dropped(read, view, path):
     assert progress(read) == ALL_READ
 
 
+@pytest.mark.parametrize("view", ["working", "commit:HEAD", "range:HEAD~..HEAD"])
+@pytest.mark.parametrize("line", ["line 25", "second"])
+def test_a_reading_that_overlaps_an_earlier_one_adds_to_it(repo, view, line):
+    keep = repo.write if view == "working" else repo.commit
+    keep(edited(repo, "line 20\n", "second\n"))
+    mark(repo, "app.py")
+    as_first_read = {"app.py": repo.read("app.py")}
+    keep(edited(repo, line + "\n", "a fix\n"))
+    if view == "commit:HEAD":
+        repo.git("reset", "-q", "--soft", "HEAD~2")
+        repo.commit()
+    mark(repo, "app.py", "--review", view)
+    assert progress(repo) == (["app.py"], [])
+    repo.write(as_first_read)
+    assert left(repo)["app.py"] == ["-a fix", "+" + line]
+
+
+def test_a_later_reading_does_not_cover_a_commit_that_was_skipped(read):
+    read.commit(edited(read, "line 20\n", "skipped\n"))
+    read.write(edited(read, "line 25\n", "later\n"))
+    mark(read, "app.py", "--review", "working")
+    assert left(read) == {"app.py": ["-line 20", "+skipped"]}
+    read.write(edited(read, "skipped\n", "reworded\n"))
+    mark(read, "app.py", "--review", "working")
+    assert "-line 20" in left(read)["app.py"]
+
+
+def test_looking_back_at_an_old_commit_unreads_nothing(repo):
+    repo.commit(edited(repo, "changed 10\n", "changed twice\n"))
+    mark(repo, "app.py")
+    mark(repo, "app.py", "--review", "commit:HEAD~")
+    assert progress(repo) == (["app.py"], [])
+
+
+def test_seeing_an_edit_discarded_leaves_the_reading_of_the_branch(read):
+    read.write(edited(read, "line 20\n", "later\n"))
+    mark(read, "app.py", "--review", "working")
+    read.git("checkout", "app.py")
+    mark(read, "app.py", "--review", "working")
+    assert progress(read) == ALL_READ
+    read.commit({"app.py": numbered(30)})
+    assert progress(read) == APP_CHANGED
+    assert read.refused("review check")["files"] == ["app.py"]
+
+
+def test_unmarking_in_one_view_keeps_what_was_read_in_another(read):
+    read.write(edited(read, "line 20\n", "later\n"))
+    mark(read, "app.py", "--review", "working")
+    read.adiff("file review --file app.py --state off --review working")
+    assert left(read) == {"app.py": ["-line 20", "+later"]}
+
+
+@pytest.mark.parametrize("kept", ["commit", "write"])
+def test_a_twin_that_was_there_already_does_not_inherit_a_mark(repo, kept):
+    getattr(repo, kept)({"staging": numbered(20, "setting"), "live": numbered(20, "setting")})
+    mark(repo, "staging")
+    repo.write({"staging": None})
+    assert progress(repo) == ([], ["staging"])
+
+
+def test_readings_add_up_across_a_rename_and_a_rebase(repo):
+    repo.commit({"app.py": None, "main.py": repo.read("app.py")})
+    mark(repo, "main.py")
+    upstream(repo, lambda: edited(repo, "line 28\n", "upstream\n"))
+    repo.git("rebase", "-q", "main")
+    repo.write(edited(repo, "line 20\n", "later\n", "main.py"))
+    mark(repo, "main.py", "--review", "working")
+    assert progress(repo) == (["main.py"], [])
+
+
 def test_readings_add_up_across_rebases(read):
     for round in range(3):
         upstream(read, lambda n=round: edited(read, f"line 2{n}\n", f"upstream {n}\n"))

@@ -199,3 +199,14 @@ def test_the_walk_through_answers_reaches_a_thread_whose_lines_are_not_shown(rep
         for place in ("lines 3–4", "· line 2", "app.py:10"):
             viewer.press("a")
             viewer.see_cursor_on(place)
+
+
+def test_undoing_a_mark_brings_back_the_earlier_reading(repo, view):
+    repo.adiff("file review --file app.py")
+    edit(repo, "line 25\n", "second round\n")
+    viewer = view(repo)
+    viewer.see("changed since read")
+    viewer.press("m")
+    viewer.see("✓ read")
+    viewer.press("u")
+    viewer.see("changed since read", "new part")

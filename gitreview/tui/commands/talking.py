@@ -182,9 +182,11 @@ def _mark(
         state.say("Only a file of the diff, or a layer, can be marked.", "dim")
         return
 
-    def work(session: Session, on: bool = on) -> None:
+    def work(session: Session, on: bool = on, is_undo: bool = False) -> None:
         for kind, name in keys:
-            if kind == "file":
+            if kind == "file" and is_undo and not on:
+                reading.undo_mark(session, snapshot.files[name])
+            elif kind == "file":
                 reading.mark_file(session, name, on, seen=snapshot.files[name])
             elif snapshot.guide:
                 from gitreview.actions import walkthroughs
@@ -192,7 +194,9 @@ def _mark(
                 walkthroughs.mark_seen(session, snapshot.guide.walkthrough, name, on)
 
     def done(_: None) -> None:
-        review.undo.append(Undo("Unmarked." if on else "Marked.", partial(work, on=not on)))
+        review.undo.append(
+            Undo("Unmarked." if on else "Marked.", partial(work, on=not on, is_undo=True))
+        )
         review.in_full -= {key.name for key in keys}
         if then:
             then()
