@@ -95,8 +95,8 @@ class Comparison:
         return ((path, found[blob]) for path, blob in blobs.items() if blob in found)
 
     def committed_since(self, commit: str) -> list[FileChange]:
-        """Uncounted, and less whatever a worktree has that is not committed."""
-        return diffs.changed_files(self._repo.folders.reading(), commit, self._tree, counted=False)
+        """Less whatever a worktree has that is not committed."""
+        return diffs.changed_paths(self._repo.folders.reading(), commit, self._tree)
 
     @cached_property
     def state(self) -> str | None:

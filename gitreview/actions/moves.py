@@ -12,7 +12,7 @@ from msgspec import Struct
 from gitreview.actions.session import Session
 from gitreview.diff.linemap import LineMap
 from gitreview.diff.outline import Outline
-from gitreview.errors import UnknownBase
+from gitreview.errors import TooLarge, UnknownBase
 from gitreview.review import copies
 from gitreview.review.anchors import Span
 from gitreview.review.placement import map_across, place_elsewhere
@@ -22,14 +22,20 @@ from gitreview.text import name_bytes
 Outlines = Callable[[str | None], Outline]
 
 
-class Departure(Struct, frozen=True):
-    """`path` and `blob` are the file that the lines have left, as it is now."""
+class Sought(Struct, frozen=True):
+    """An anchor with lines. `path` and `blob` are its file as it is now."""
 
     anchor: Anchor
     commit: str | None
     path: str
     blob: str | None
-    traces: list[bytes]
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.anchor.start or 0, self.anchor.end or 0
+
+
+Departure = tuple[Sought, list[bytes]]  # with the traces of it that left the file
 
 
 def arrivals(
@@ -38,7 +44,7 @@ def arrivals(
     """For each, the one other file that has gained its lines. A copy that was there is no move."""
     try:
         return _Search(session, outline).arrivals(departures)
-    except UnknownBase:
+    except (UnknownBase, TooLarge):
         return [None] * len(departures)  # the conversation can be read without the diff
 
 
@@ -48,20 +54,20 @@ class _Search:
         self._blob_at = cache(session.repo.objects.blob_at)
         self._touched_at = cache(self._find_change_time)
         self._line_map = cache(self._map_lines)
-        self._lines = cache(lambda blob: frozenset(outline(blob).lines))
+        self._content = cache(self._diff.content)
         self._vanished = cache(self._find_vanished)
         self._is_here = cache(lambda commit: commit is None or session.repo.objects.commit(commit))
 
     def arrivals(self, departures: Sequence[Departure]) -> list[tuple[str, Span] | None]:
         holders = self._holders(departures)
-        suspects = [self._suspects(departure, holders) for departure in departures]
+        suspects = [self._suspects(sought, traces, holders) for sought, traces in departures]
         self._diff.entries("new", {path for paths in suspects for path in paths})  # all at once
-        return list(map(self._arrival, departures, suspects))
+        return list(map(self._arrival, (sought for sought, _ in departures), suspects))
 
     def _holders(self, departures: Sequence[Departure]) -> dict[bytes, list[str]]:
         """The files that have each trace, from one reading of those touched since the comments."""
-        wanted = {line for departure in departures for line in departure.traces}
-        since = min(self._said_at.get(departure.anchor, 0) for departure in departures)
+        wanted = {line for _, traces in departures for line in traces}
+        since = min(self._said_at.get(sought.anchor, 0) for sought, _ in departures)
         holders: dict[bytes, list[str]] = {}
         touched = [path for path in self._present if self._touched_at(path) >= since]
         for path, text in self._diff.texts(touched, copies.SEARCHED_BYTES):
@@ -69,34 +75,36 @@ class _Search:
                 holders.setdefault(line, []).append(path)
         return holders
 
-    def _suspects(self, departure: Departure, holders: dict[bytes, list[str]]) -> list[str]:
+    def _suspects(
+        self, sought: Sought, traces: list[bytes], holders: dict[bytes, list[str]]
+    ) -> list[str]:
         held: dict[str, list[bytes]] = {}
-        for line in departure.traces:
+        for line in traces:
             for path in holders.get(line, ()):
                 held.setdefault(path, []).append(line)
-        anchor = departure.anchor
+        anchor = sought.anchor
         return [
             path
             for path, lines in held.items()
-            if path != departure.path and copies.is_trace_enough(lines)
+            if path != sought.path and copies.is_trace_enough(lines)
             if self._touched_at(path) >= self._said_at.get(anchor, 0)
             if copies.may_have_moved(anchor.copies, path, lambda: self._present)
             # Without the commit, nothing tells which files had the lines all along.
-            if self._is_here(departure.commit)
-            if copies.is_trace_enough(self._gained(path, departure.commit, lines))
+            if self._is_here(sought.commit)
+            if copies.is_trace_enough(self._gained(path, sought.commit, lines))
         ]
 
     def _gained(self, path: str, commit: str | None, lines: list[bytes]) -> list[bytes]:
         """Most files that have some of the traces have always had them."""
-        before = self._lines(self._blob_at(commit, path))
-        return [line for line in lines if line not in before]
+        before = self._content(self._blob_at(commit, path)) or b""
+        return [line for line in lines if before.find(line + b"\n") < 0]
 
-    def _arrival(self, departure: Departure, suspects: list[str]) -> tuple[str, Span] | None:
-        anchor, home, found = departure.anchor, self._outline(departure.blob), []
+    def _arrival(self, sought: Sought, suspects: list[str]) -> tuple[str, Span] | None:
+        anchor, home, found = sought.anchor, self._outline(sought.blob), []
         for path, entry in self._diff.entries("new", suspects).items():
-            between = anchor.path, anchor.blob, departure.blob, path, entry.blob
-            lines = self._line_map(*between, departure.commit)
-            if span := place_elsewhere(lines, home, anchor.start or 0, anchor.end or 0):
+            between = anchor.path, anchor.blob, sought.blob, path, entry.blob
+            lines = self._line_map(*between, sought.commit)
+            if span := place_elsewhere(lines, home, *sought.lines):
                 found.append((path, span))
         return found[0] if len(found) == 1 else None
 
@@ -116,7 +124,7 @@ class _Search:
     def _find_vanished(self, commit: str) -> dict[str, tuple[str, set[bytes]]]:
         """The blob and the lines of each file that the commit had and the new side has not."""
         changes = self._diff.committed_since(commit)
-        paths = {change.base_path for change in changes if change.old_path or not change.blob}
+        paths = {change.base_path for change in changes if not change.blob}
         paths |= self._diff.uncommitted - self._present
         blobs = {path: blob for path in paths if (blob := self._blob_at(commit, path))}
         found = self._diff.contents(blobs.values(), copies.SEARCHED_BYTES)

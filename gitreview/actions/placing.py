@@ -13,7 +13,6 @@ from gitreview.diff.lines import Edit, counterpart, line_edits
 from gitreview.diff.outline import Outline
 from gitreview.diff.patch import Hunk
 from gitreview.errors import UnknownBase
-from gitreview.forked import from_both_ends
 from gitreview.review.anchors import HashedFile, Location, Span
 from gitreview.review.values import Anchor
 from gitreview.text import is_binary
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     from gitreview.diff.excerpt import Excerpts
 
 Changed = Literal["lines", "file", "none"]
-_LINES_A_COMMENT = 40  # following one comment costs as much as comparing this many lines
-_LONG = 6000  # lines' worth of work, past which starting a second process pays
 
 
 class Placed(Struct):
@@ -168,30 +165,20 @@ class _Placer:
 
     def _follow(self) -> dict[int, _Found]:
         """The anchors whose file has changed, and whose blob is here to compare it with."""
-        pairs: dict[tuple[str, str | None], dict[int, tuple[int, int]]] = {}
-        for at, ((anchor, _), file) in enumerate(zip(self._said, self._files, strict=True)):
-            start, end, blob = anchor.start, anchor.end, anchor.blob
-            if start and end and blob != file.blob and self._outline(blob):
-                pairs.setdefault((blob, file.blob), {})[at] = start, end
-        if not pairs:
+        changed = {
+            at: (anchor, commit, file.path, file.blob)
+            for at, ((anchor, commit), file) in enumerate(zip(self._said, self._files, strict=True))
+            if anchor.start and anchor.blob != file.blob and self._outline(anchor.blob)
+        }
+        if not changed:
             return {}
-        from gitreview.actions.moves import Departure, arrivals
-        from gitreview.review.placement import Followed, follow_all
+        from gitreview.actions.following import follow
+        from gitreview.actions.moves import Sought
 
-        outline = self._outline_or_empty
-        jobs = [(outline(old), outline(new), [*on.values()]) for (old, new), on in pairs.items()]
-        is_long = sum(len(new.raw) + _LINES_A_COMMENT * len(on) for _, new, on in jobs) > _LONG
-        results = (
-            from_both_ends(follow_all, jobs, list[Followed]) if is_long else map(follow_all, jobs)
+        sought = [Sought(*each) for each in changed.values()]
+        return dict(
+            zip(changed, follow(self._session, sought, self._outline_or_empty), strict=True)
         )
-        found, left = {}, {}
-        for at, followed in zip(chain(*pairs.values()), chain(*results), strict=True):
-            (anchor, commit), file = self._said[at], self._files[at]
-            found[at] = file.path, followed.span
-            if followed.traces and anchor.side == "new":
-                left[at] = Departure(anchor, commit, file.path, file.blob, followed.traces)
-        moved = arrivals(self._session, [*left.values()], outline) if left else []
-        return found | {at: place for at, place in zip(left, moved, strict=True) if place}
 
     def _replacement(self, old: str | None, new: str | None, start: int, end: int) -> bytes | None:
         """What the new side has for some lines of the old."""

@@ -56,6 +56,11 @@ def changed_files(
     return [] if old == new else parse_changes(_compare(git, old, new, paths, *counts))
 
 
+def changed_paths(git: Git, old: str, new: str) -> list[FileChange]:
+    """Uncounted, and with a rename as its two halves, so that no content is read."""
+    return [] if old == new else parse_changes(_compare(git, old, new, (), "--no-renames"))
+
+
 def patches(
     git: Git, old: str, new: str | None, paths: Collection[str] = ()
 ) -> list[tuple[FileChange, bytes]]:

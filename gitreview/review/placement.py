@@ -73,11 +73,8 @@ def map_across(old: Outline, home: Outline, other: Outline, held_before: Counter
 
 def place_elsewhere(lines: LineMap, home: Outline, start: int, end: int) -> Span | None:
     """In another file, where a position alone says nothing."""
-    selected = lines.old.lines[start - 1 : end]
-    if not lines.landmarks.runs or all(map(is_import, filter(None, selected))):
+    if not lines.landmarks.runs:
         return None
-    if all(home.counts[line] >= lines.old.counts[line] for line in selected if line):
-        return None  # in doubt at home, but it has not left
     span = place_lines(lines, start, end)
     is_found = span and span.related and not _is_twin(lines, home, start - 1, span.start - 1)
     return span if is_found else None
@@ -102,6 +99,10 @@ def _is_twin(lines: LineMap, home: Outline, i: int, j: int) -> bool:
 
 def _traces(lines: LineMap, start: int, end: int) -> list[bytes]:
     old, counts = lines.old.lines, lines.new.counts
+    selected = [line for line in old[start - 1 : end] if line]
+    has_left = any(counts[line] < lines.old.counts[line] for line in selected)
+    if not has_left or all(map(is_import, selected)):
+        return []
     lost = next((i for i in range(start - 1, min(end, len(old))) if lines.follow(i) is None), None)
     if lost is None:
         return []

@@ -1,0 +1,48 @@
+"""Following many selections through the changes to their files, with one comparison a file."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from gitreview.actions.moves import Outlines, Sought, arrivals
+from gitreview.actions.session import Session
+from gitreview.forked import from_both_ends
+from gitreview.review.anchors import Span
+from gitreview.review.placement import Followed, follow_all
+
+_LINES_A_COMMENT = 40  # following one comment costs as much as comparing this many lines
+_LONG = 6000  # lines' worth of work, past which starting a second process pays
+
+
+def follow(
+    session: Session, sought: Sequence[Sought], outline: Outlines
+) -> list[tuple[str, Span | None]]:
+    """For each, the file that its lines are in now, and where."""
+    at_home = _in_their_files(sought, outline)
+    left = {
+        at: (sought[at], followed.traces)
+        for at, followed in at_home.items()
+        if followed.traces and sought[at].anchor.side == "new"
+    }
+    found = arrivals(session, [*left.values()], outline) if left else []
+    moved = dict(zip(left, found, strict=True))
+    return [moved.get(at) or (each.path, at_home[at].span) for at, each in enumerate(sought)]
+
+
+def _in_their_files(sought: Sequence[Sought], outline: Outlines) -> dict[int, Followed]:
+    by_pair: dict[tuple[str, str | None], list[int]] = {}
+    for at, each in enumerate(sought):
+        by_pair.setdefault((each.anchor.blob, each.blob), []).append(at)
+    work = {
+        pair: len(outline(pair[1]).raw) + _LINES_A_COMMENT * len(indexes)
+        for pair, indexes in by_pair.items()
+    }
+    # Two processes start from either end, and lose least if they meet in the short files.
+    longest = sorted(work, key=work.__getitem__, reverse=True)
+    pairs = longest[::2] + longest[1::2][::-1]
+    jobs = [
+        (outline(old), outline(new), [sought[at].lines for at in by_pair[old, new]])
+        for old, new in pairs
+    ]
+    is_long = sum(work.values()) > _LONG
+    found = from_both_ends(follow_all, jobs, list[Followed]) if is_long else map(follow_all, jobs)
+    return dict(zip(chain(*map(by_pair.__getitem__, pairs)), chain(*found), strict=True))
