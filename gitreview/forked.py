@@ -63,10 +63,13 @@ def allow_sharing_work() -> None:
     _is_one_command = (os.cpu_count() or 1) > 1
 
 
-def from_both_ends(function: Callable[[T], R], jobs: Sequence[T], result: type[R]) -> list[R]:
+def from_both_ends(
+    function: Callable[[T], R], jobs: Sequence[T], result: type[R], first: Callable[[], object]
+) -> list[R]:
     """`map`, while a child works back from the last job. The function must only compute.
 
-    Nothing waits for the child: whatever it has not done when we get there, we do.
+    Nothing waits for the child: whatever it has not done when we get there, we do. `first` is a
+    chore that would otherwise leave a core idle later.
     """
     import threading
 
@@ -83,6 +86,7 @@ def from_both_ends(function: Callable[[T], R], jobs: Sequence[T], result: type[R
     ours: list[R] = []
     theirs, done = bytearray(), 0
     with _child(work_backwards) as pipe:
+        first()
         while len(ours) + done < len(jobs):
             ours.append(function(jobs[len(ours)]))
             theirs += (received := pipe.read() or b"")

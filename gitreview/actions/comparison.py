@@ -29,6 +29,7 @@ class Comparison:
         self._session = session
         self._repo, self._view = session.repo, session.view
         self._status: Running | None = None
+        self._since: dict[str, list[FileChange]] = {}
         self._looked_up: dict[Side, dict[str, Entry | None]] = {"old": {}, "new": {}}
 
     def start(self) -> None:
@@ -96,7 +97,11 @@ class Comparison:
 
     def committed_since(self, commit: str) -> list[FileChange]:
         """Less whatever a worktree has that is not committed."""
-        return diffs.changed_paths(self._repo.folders.reading(), commit, self._tree)
+        if commit not in self._since:
+            self._since[commit] = diffs.changed_paths(
+                self._repo.folders.reading(), commit, self._tree
+            )
+        return self._since[commit]
 
     @cached_property
     def state(self) -> str | None:

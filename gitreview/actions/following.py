@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from gitreview.actions.moves import Outlines, Sought, arrivals
+from gitreview.actions.moves import Outlines, Sought, arrivals, prepare_search
 from gitreview.actions.session import Session
 from gitreview.forked import from_both_ends
 from gitreview.review.anchors import Span
@@ -17,7 +17,7 @@ def follow(
     session: Session, sought: Sequence[Sought], outline: Outlines
 ) -> list[tuple[str, Span | None]]:
     """For each, the file that its lines are in now, and where."""
-    at_home = _in_their_files(sought, outline)
+    at_home = _in_their_files(session, sought, outline)
     left = {
         at: (sought[at], followed.traces)
         for at, followed in at_home.items()
@@ -28,7 +28,9 @@ def follow(
     return [moved.get(at) or (each.path, at_home[at].span) for at, each in enumerate(sought)]
 
 
-def _in_their_files(sought: Sequence[Sought], outline: Outlines) -> dict[int, Followed]:
+def _in_their_files(
+    session: Session, sought: Sequence[Sought], outline: Outlines
+) -> dict[int, Followed]:
     by_pair: dict[tuple[str, str | None], list[int]] = {}
     for at, each in enumerate(sought):
         by_pair.setdefault((each.anchor.blob, each.blob), []).append(at)
@@ -43,6 +45,8 @@ def _in_their_files(sought: Sequence[Sought], outline: Outlines) -> dict[int, Fo
         (outline(old), outline(new), [sought[at].lines for at in by_pair[old, new]])
         for old, new in pairs
     ]
-    is_long = sum(work.values()) > _LONG
-    found = from_both_ends(follow_all, jobs, list[Followed]) if is_long else map(follow_all, jobs)
+    if sum(work.values()) > _LONG:
+        found = from_both_ends(follow_all, jobs, list[Followed], lambda: prepare_search(session))
+    else:
+        found = list(map(follow_all, jobs))
     return dict(zip(chain(*map(by_pair.__getitem__, pairs)), chain(*found), strict=True))

@@ -1,5 +1,6 @@
 """Looking through the rest of a change for commented lines that have left their file."""
 
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -46,6 +47,13 @@ def arrivals(
         return _Search(session, outline).arrivals(departures)
     except (UnknownBase, TooLarge):
         return [None] * len(departures)  # the conversation can be read without the diff
+
+
+def prepare_search(session: Session) -> None:
+    """Ask git now for what `arrivals` would have to wait for."""
+    session.diff.start()
+    with contextlib.suppress(UnknownBase, TooLarge):
+        session.diff.committed_since(session.diff.base.commit)
 
 
 class _Search:

@@ -85,15 +85,19 @@ class Hops:
     def _stays_in_code(self, i: int, j: int) -> bool:
         """The usual case, which needs no look at the records: it is under the same definition."""
         old, new = self._old, self._new
-        while (i := old.parent(i)) != TOP and (j := new.parent(j)) != TOP:
+        is_in_code = False
+        while True:
+            i, j = old.parent(i), new.parent(j)
+            if TOP in (i, j):
+                return is_in_code and i == j
             head = old.lines[i]
-            if head != new.lines[j]:
-                break
-            if not self._repeats(head):
-                return is_code(old, i)
-            if not CONTROL.match(head):
-                break
-        return False
+            if head == new.lines[j] and not self._repeats(head):
+                return is_in_code or is_code(old, i)
+            if not (CONTROL.match(head) and CONTROL.match(new.lines[j])):
+                name = old.name(i) or b""
+                if not name.startswith((b"def ", b"class ")) or name != new.name(j):
+                    return False
+                is_in_code = True
 
     def _may_leave(self, i: int, j: int, record: Record) -> bool:
         """Whether a line can be in no record of this title now, and still be the same line."""
