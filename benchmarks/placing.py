@@ -19,7 +19,10 @@ PROJECTS = {
     "pip": PIP[0],
     "Django": ("Django==3.2", "Django==5.1"),
     "Sphinx": ("Sphinx==4.0.0", "Sphinx==7.4.7"),
-    "Celery": ("celery==5.0.5", "celery==5.4.0"),  # never profiled on
+    "Celery": ("celery==5.0.5", "celery==5.4.0"),
+    # Never profiled on:
+    "Scrapy": ("Scrapy==2.5.0", "Scrapy==2.11.2"),
+    "SymPy": ("sympy==1.10", "sympy==1.13.3"),
 }
 
 

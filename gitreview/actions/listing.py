@@ -166,7 +166,8 @@ def _listed(session: Session, thread: Thread, placed: Placed, outside: bool) -> 
 def shown(session: Session, id: str) -> Shown:
     thread, _ = comments.find(session, id)
     (item,) = listed(session, [thread])
-    hunks = evidence(session, [(thread.anchor, thread.comment.commit)])[0] if thread.anchor else []
+    said = [(thread.anchor, thread.comment.commit)] if thread.anchor else []
+    hunks = evidence(session, said, [item.now])[0] if said else []
     patch, cut = clipped(format_hunks(hunks), times=4)
     item.truncated |= cut
     return Shown(**asdict(item), patch=patch)

@@ -49,12 +49,15 @@ def place(session: Session, anchors: Sequence[Said]) -> list[Placed]:
     return list(map(_Placer(session, anchors).place, range(len(anchors))))
 
 
-def evidence(session: Session, anchors: Sequence[Said]) -> list[list[Hunk]]:
+def evidence(
+    session: Session, anchors: Sequence[Said], places: Sequence[Location | None]
+) -> list[list[Hunk]]:
     """The edits since to each one's lines and those beside them, or to its file if it has none.
 
-    On the old side they are the edits to what had taken the place of its lines.
+    `places` are as `place` found them. On the old side, the edits are to what had taken the place
+    of its lines.
     """
-    return list(map(_Placer(session, anchors).evidence, range(len(anchors))))
+    return list(map(_Placer(session, anchors).evidence, range(len(anchors)), places))
 
 
 class _Placer:
@@ -76,7 +79,6 @@ class _Placer:
         self._edits = cache(self._find_edits)
         self._comparison = cache(self._compare)
         self._hashed = cache(lambda blob: HashedFile(self._outline_or_empty(blob)))
-        self._followed = self._follow()
 
     @cached_property
     def _renames(self) -> "Renames":
@@ -111,11 +113,11 @@ class _Placer:
                 changed = "lines"
         return Placed(Location(path, span.start, span.end), False, changed, snippet)
 
-    def evidence(self, at: int) -> list[Hunk]:
+    def evidence(self, at: int, place: Location | None) -> list[Hunk]:
         note = _retyped(self._said[at][0], self._files[at])
-        return [Hunk(0, 0, 0, 0, [], note.encode())] * bool(note) + self._edited(at)
+        return [Hunk(0, 0, 0, 0, [], note.encode())] * bool(note) + self._edited(at, place)
 
-    def _edited(self, at: int) -> list[Hunk]:
+    def _edited(self, at: int, place: Location | None) -> list[Hunk]:
         anchor, file = self._said[at][0], self._files[at]
         then = anchor.blob if anchor.side == "new" else anchor.new_blob
         if then == file.new_blob or not (edits := self._comparison(then, file.new_blob)):
@@ -128,13 +130,14 @@ class _Placer:
             replaced = self._edits(anchor.blob, then)
             _, _, first, after = counterpart(replaced, anchor.start - 1, anchor.end)
             return edits.around(range(first, after), None)
-        path, span = self._span(at, anchor.start, anchor.end)
         selected = range(anchor.start - 1, anchor.end)
-        now = range(span.start - 1, span.end) if span else None
-        if now and path != file.path:
-            edits = self._comparison(then, self._diff.entries("new", [path])[path].blob)
-            return edits.moved(selected, now, f"moved to {path}".encode()) if edits else []
-        return edits.around(selected, now)
+        if not (place and place.start and place.end):
+            return edits.around(selected, None)
+        path, now = place.file, range(place.start - 1, place.end)
+        if path == file.path:
+            return edits.around(selected, now)
+        edits = self._comparison(then, self._diff.entries("new", [path])[path].blob)
+        return edits.moved(selected, now, f"moved to {path}".encode()) if edits else []
 
     def _file(self, anchor: Anchor, commit: str | None) -> _File:
         path = anchor.path
@@ -163,7 +166,8 @@ class _Placer:
             return file.path, Span(start, end, edited=False) if is_there else None
         return file.path, self._hashed(file.blob).find(anchor.hashes, end - start + 1)
 
-    def _follow(self) -> dict[int, _Found]:
+    @cached_property
+    def _followed(self) -> dict[int, _Found]:
         """The anchors whose file has changed, and whose blob is here to compare it with."""
         changed = {
             at: (anchor, commit, file.path, file.blob)

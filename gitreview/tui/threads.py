@@ -71,7 +71,8 @@ def _add_evidence(session: Session, threads: list[Thread], memo: dict[object, Kn
         if (known := memo[thread.id, thread.anchor]).evidence is None
         if known.where.changed != "none"
     ]
-    found = evidence(session, [said for _, said in lacking]) if lacking else []
+    places = [known.where.now for known, _ in lacking]
+    found = evidence(session, [said for _, said in lacking], places) if lacking else []
     for (known, _), hunks in zip(lacking, found, strict=True):
         known.evidence = _patch_lines(hunks)
 

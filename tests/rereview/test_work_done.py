@@ -33,9 +33,9 @@ def test_500_comments_in_30_files_take_30_diffs(repo, session, monkeypatch):
     assert len(diffs) == 30
     edits, diff = [], excerpt.line_edits
     monkeypatch.setattr(excerpt, "line_edits", lambda *a: edits.append(1) or diff(*a))
-    shown = evidence(session, [(anchor, commit) for anchor in anchors])
+    shown = evidence(session, [(anchor, commit) for anchor in anchors], [p.now for p in placed])
     assert [bool(hunks) for hunks in shown] == [anchor.start <= 4 for anchor in anchors]
-    assert (len(diffs), len(edits)) == (60, 30)
+    assert (len(diffs), len(edits)) == (30, 30)
 
 
 def test_work_that_two_processes_share_comes_back_in_order(repo, session):
