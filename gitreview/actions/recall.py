@@ -39,6 +39,7 @@ class Recall:
         self._session, self._diff, self._view = session, session.diff, session.view.name
         self._is_whole_branch = self._view == BRANCH_VIEW
         self._fork = cache(self._find_fork)
+        self._blob_at = cache(session.repo.objects.blob_at)
         self._by_path: dict[str, list[Mark]] = {}
         for mark in marks:
             self._by_path.setdefault(mark.path, []).append(mark)
@@ -78,12 +79,11 @@ class Recall:
 
     def _overlap(self, chain: Chain, step: Mark) -> Change | None:
         """Across a rebase, or where the step's view shows some of the same again."""
-        if not self._is_whole_branch:
+        if not (self._is_whole_branch and self._is_whole(chain)):
             return None
         read, (old, new) = chain.change, (step.change.old, step.change.new)
-        blob = self._base_under(step, step.base_path) or self._base_under(
-            step, chain.first.base_path
-        )
+        paths = step.base_path, chain.first.base_path
+        blob = self._base_under(step, paths[0]) or self._base_under(step, paths[1])
         base = Version(blob, blob and (read.old.mode or read.new.mode))
         replayed = replay(read, Change(base, old), self._diff.contents)
         if replayed and replayed.stands:
@@ -111,7 +111,7 @@ class Recall:
 
     def _base_under(self, mark: Mark, path: str) -> str | None:
         """A file in the branch's base at the time of a mark in another view."""
-        return self._session.repo.objects.blob_at(self._fork(mark.commit), path)
+        return self._blob_at(self._fork(mark.commit), path)
 
     def _find_fork(self, commit: str | None) -> str | None:
         base = self._diff.base.commit
@@ -178,11 +178,10 @@ class Recall:
         if not path or not may_have_moved(chain.last.copies, path, self._diff.by_path.keys):
             return None
         # A file that was there beside the lost one is no new name for it.
-        mark, blob_at = chain.last, self._session.repo.objects.blob_at
+        mark = chain.last
         was_marked = any(each.clock < mark.clock for each in self._by_path.get(path, ()))
-        return (
-            None if was_marked or blob_at(mark.commit, path) or blob_at(mark.base, path) else path
-        )
+        was_there = was_marked or any(self._blob_at(at, path) for at in (mark.commit, mark.base))
+        return None if was_there else path
 
     @cached_property
     def _successors(self) -> dict[tuple[bool, bool], Candidates]:

@@ -14,9 +14,13 @@ _DIRECTIVE = rb"\n#(?: *(?:ifn?def|endif|pragma|undef)\b|(?:if|elif|else|define|
 _LONGEST_TEXT = 300  # lines; a longer one is likelier to be two stray quotes
 
 
+def indentation(lines: list[bytes]) -> list[int]:
+    return list(map(sub, map(len, lines), map(len, map(bytes.lstrip, lines))))
+
+
 def line_depths(content: bytes, lines: list[bytes]) -> list[int]:
     """A string's text lies within the line that starts it, and an `#if` with the code after it."""
-    depths = list(map(sub, map(len, lines), map(len, map(bytes.lstrip, lines))))
+    depths = indentation(lines)
     last = -1
     for first, end in sorted([*_quoted(content, lines, depths), *_here_documents(content, lines)]):
         if first > last and depths[first] and end - first <= _LONGEST_TEXT:

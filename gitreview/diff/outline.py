@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import compress, repeat
 
-from gitreview.diff.margins import line_depths
+from gitreview.diff.margins import indentation, line_depths
 from gitreview.diff.names import definition_name
 from gitreview.text import split_lines
 
@@ -48,6 +48,13 @@ class Outline:
     @cached_property
     def depths(self) -> list[int]:
         return line_depths(self._content, self.raw)
+
+    @cached_property
+    def as_indented(self) -> "Outline":
+        """With blocks from indentation alone, a rule that stored hashes can rely on."""
+        plain = Outline(self._content)
+        plain.depths = indentation(self.raw)
+        return plain
 
     def closes(self, at: int) -> bool:
         line = self.lines[at]

@@ -174,7 +174,7 @@ def _neighbours(outline: Outline, outwards: range) -> list[bytes]:
 
 
 def _scope(outline: Outline, line: int) -> str:
-    blocks = outline.ancestors(line - 1) if line <= len(outline.lines) else ()
+    blocks = outline.as_indented.ancestors(line - 1) if line <= len(outline.lines) else ()
     return _hash(b"\n".join(filter(None, (_name(outline.lines[block]) for block in blocks))))
 
 

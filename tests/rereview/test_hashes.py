@@ -23,6 +23,11 @@ def test_the_format_is_as_documented():
     assert fingerprint(prices, 10, 11) == "1.s._Qcpto.zihE..b6MDkN.AA"
 
 
+def test_the_definitions_in_the_hashes_go_by_indentation_alone():
+    source = b'def usage():\n    text = """\nOptions\n"""\n    return text\n'
+    assert fingerprint(source, 5, 5).endswith(".AA")  # as for a line in no definition
+
+
 def test_indentation_line_ends_and_a_byte_order_mark_do_not_count():
     saved = b"\xef\xbb\xbf" + FILE.replace(b"\n", b"\r\n").replace(b"line", b"\tline")
     assert fingerprint(saved, 1, 2) == fingerprint(FILE, 1, 2)

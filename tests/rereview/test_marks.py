@@ -311,6 +311,15 @@ def test_a_later_reading_does_not_cover_a_commit_that_was_skipped(read):
     assert "-line 20" in left(read)["app.py"]
 
 
+def test_every_commit_that_was_read_counts_though_some_between_were_not(repo):
+    mark(repo, "app.py", "--review", "commit:HEAD")
+    for line in (14, 17, 20, 23):
+        repo.commit(edited(repo, f"line {line}\n", f"edit {line}\n"))
+        if line in (17, 23):
+            mark(repo, "app.py", "--review", "commit:HEAD")
+    assert left(repo)["app.py"] == ["-line 14", "+edit 14", "-line 20", "+edit 20"]
+
+
 def test_looking_back_at_an_old_commit_unreads_nothing(repo):
     repo.commit(edited(repo, "changed 10\n", "changed twice\n"))
     mark(repo, "app.py")
