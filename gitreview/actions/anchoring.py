@@ -101,7 +101,9 @@ def copies_of(
     if not others or not (content := session.diff.content(blob)):
         return ""
     is_copy = copy_test(content, start, end)
-    holders = {name for name, text in now.texts({*others, path}, SEARCHED_BYTES) if is_copy(text)}
+    # A file that shares over half its lines with this one is not many times as long.
+    most = SEARCHED_BYTES if start else min(SEARCHED_BYTES, 4 * len(content) + 1024)
+    holders = {name for name, text in now.texts({*others, path}, most) if is_copy(text)}
     # What a later commit has already moved is no copy.
     return name_copies(holders - {path}) if path in holders or not is_past else ""
 

@@ -1,16 +1,37 @@
 """Following many selections through the changes to their files, with one comparison a file."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
 from itertools import chain
 
-from gitreview.actions.moves import Outlines, Sought, arrivals, prepare_search
+from msgspec import Struct
+
 from gitreview.actions.session import Session
+from gitreview.diff.outline import Outline
+from gitreview.errors import TooLarge, UnknownBase
 from gitreview.forked import from_both_ends
 from gitreview.review.anchors import Span
 from gitreview.review.placement import Followed, follow_all
+from gitreview.review.values import Anchor
 
 _LINES_A_COMMENT = 40  # following one comment costs as much as comparing this many lines
-_LONG = 6000  # lines' worth of work, past which starting a second process pays
+_LONG = 15_000  # lines' worth of work, past which starting a second process pays
+_MANY = 200  # comments, of which one is likely to have left its file
+
+Outlines = Callable[[str | None], Outline]
+
+
+class Sought(Struct, frozen=True):
+    """An anchor with lines. `path` and `blob` are its file as it is now."""
+
+    anchor: Anchor
+    commit: str | None
+    path: str
+    blob: str | None
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.anchor.start or 0, self.anchor.end or 0
 
 
 def follow(
@@ -23,8 +44,11 @@ def follow(
         for at, followed in at_home.items()
         if followed.traces and sought[at].anchor.side == "new"
     }
-    found = arrivals(session, [*left.values()], outline) if left else []
-    moved = dict(zip(left, found, strict=True))
+    moved = {}
+    if left:
+        from gitreview.actions.moves import arrivals
+
+        moved = dict(zip(left, arrivals(session, [*left.values()], outline), strict=True))
     return [moved.get(at) or (each.path, at_home[at].span) for at, each in enumerate(sought)]
 
 
@@ -46,7 +70,15 @@ def _in_their_files(
         for old, new in pairs
     ]
     if sum(work.values()) > _LONG:
-        found = from_both_ends(follow_all, jobs, list[Followed], lambda: prepare_search(session))
+        found = from_both_ends(follow_all, jobs, list[Followed], lambda: _prepare(session, sought))
     else:
         found = list(map(follow_all, jobs))
     return dict(zip(chain(*map(by_pair.__getitem__, pairs)), chain(*found), strict=True))
+
+
+def _prepare(session: Session, sought: Sequence[Sought]) -> None:
+    """Ask git now for what a search of the other files would have to wait for."""
+    if len(sought) >= _MANY:
+        session.diff.start()
+        with contextlib.suppress(UnknownBase, TooLarge):
+            session.diff.committed_since(session.diff.base.commit)

@@ -1,40 +1,21 @@
 """Looking through the rest of a change for commented lines that have left their file."""
 
-import contextlib
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, cached_property
 from math import inf
 
-from msgspec import Struct
-
+from gitreview.actions.following import Outlines, Sought
 from gitreview.actions.session import Session
 from gitreview.diff.linemap import LineMap
-from gitreview.diff.outline import Outline
 from gitreview.errors import TooLarge, UnknownBase
 from gitreview.review import copies
 from gitreview.review.anchors import Span
 from gitreview.review.placement import map_across, place_elsewhere
 from gitreview.review.values import Anchor
 from gitreview.text import name_bytes
-
-Outlines = Callable[[str | None], Outline]
-
-
-class Sought(Struct, frozen=True):
-    """An anchor with lines. `path` and `blob` are its file as it is now."""
-
-    anchor: Anchor
-    commit: str | None
-    path: str
-    blob: str | None
-
-    @property
-    def lines(self) -> tuple[int, int]:
-        return self.anchor.start or 0, self.anchor.end or 0
-
 
 Departure = tuple[Sought, list[bytes]]  # with the traces of it that left the file
 
@@ -47,13 +28,6 @@ def arrivals(
         return _Search(session, outline).arrivals(departures)
     except (UnknownBase, TooLarge):
         return [None] * len(departures)  # the conversation can be read without the diff
-
-
-def prepare_search(session: Session) -> None:
-    """Ask git now for what `arrivals` would have to wait for."""
-    session.diff.start()
-    with contextlib.suppress(UnknownBase, TooLarge):
-        session.diff.committed_since(session.diff.base.commit)
 
 
 class _Search:

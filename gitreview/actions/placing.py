@@ -176,13 +176,11 @@ class _Placer:
         }
         if not changed:
             return {}
-        from gitreview.actions.following import follow
-        from gitreview.actions.moves import Sought
+        from gitreview.actions.following import Sought, follow
 
         sought = [Sought(*each) for each in changed.values()]
-        return dict(
-            zip(changed, follow(self._session, sought, self._outline_or_empty), strict=True)
-        )
+        found = follow(self._session, sought, self._outline_or_empty)
+        return dict(zip(changed, found, strict=True))
 
     def _replacement(self, old: str | None, new: str | None, start: int, end: int) -> bytes | None:
         """What the new side has for some lines of the old."""

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from gitreview.actions.renames import Candidates
 from gitreview.actions.session import Session
 from gitreview.actions.views import BRANCH_VIEW
 from gitreview.diff.files import FileChange
@@ -16,6 +15,9 @@ from gitreview.review.copies import may_have_moved
 from gitreview.review.marks import Chain, Change, Mark, Version, chains
 from gitreview.review.replay import Replay, overlaid, replay
 from gitreview.text import is_binary
+
+if TYPE_CHECKING:
+    from gitreview.actions.renames import Candidates
 
 _MOST_VERSIONS = 50  # of one file in the base's history, through which a change is carried
 
@@ -184,8 +186,10 @@ class Recall:
         return None if was_there else path
 
     @cached_property
-    def _successors(self) -> dict[tuple[bool, bool], Candidates]:
+    def _successors(self) -> dict[tuple[bool, bool], "Candidates"]:
         """By the sides that a file has: whether it is modified, added or deleted."""
+        from gitreview.actions.renames import Candidates
+
         blobs: dict[tuple[bool, bool], dict[str, str]] = {
             sides: {} for sides in ((True, True), (False, True), (True, False))
         }
