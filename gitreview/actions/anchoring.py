@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gitreview import limits
 from gitreview.actions.session import Session
 from gitreview.diff.files import FileChange
-from gitreview.errors import BadOption, FileMoved, TooLarge, UnselectableRange
+from gitreview.errors import BadOption, FileMoved, TooLarge, UnknownBase, UnselectableRange
 from gitreview.review.anchors import fingerprint
 from gitreview.review.copies import SEARCHED_BYTES, copy_test, name_copies
 from gitreview.review.values import Anchor, Mode, RepoPath, Side
@@ -112,12 +112,23 @@ def _as_it_is(session: Session, path: str, side: Side) -> FileChange:
     """Uncounted, and with its old side only where that is needed."""
     new = session.diff.entries("new", [path]).get(path)
     old = None if new and side == "new" else session.diff.entries("old", [path]).get(path)
-    if new and (old or (side == "new" and not _may_be_renamed(session, path))):
+    if new and (old or side == "new"):
+        was = None if old else _renamed_from(session, path)
         blobs, modes = (old.blob if old else None, new.blob), (old.mode if old else None, new.mode)
-        return FileChange(path, None, "modified", *blobs, *modes, 0, 0, False)
+        return FileChange(path, was, "modified", *blobs, *modes, 0, 0, False)
     if not old and not new:
         raise session.diff.unknown_file(path, "does not exist")
     return session.diff.file(path)  # only the whole diff can tell a rename
+
+
+def _renamed_from(session: Session, path: str) -> str | None:
+    """A file can take a comment though it is not in the diff, or there is no diff to be had."""
+    if not _may_be_renamed(session, path):
+        return None
+    try:
+        return next((f.old_path for f in session.diff.files_uncounted() if f.path == path), None)
+    except (UnknownBase, TooLarge):
+        return None
 
 
 def _may_be_renamed(session: Session, path: str) -> bool:

@@ -217,6 +217,13 @@ def test_an_uncommitted_rename_that_is_taken_back(repo):
     assert standing(repo) == (("app.py", 10, 10), False, "none")
 
 
+def test_a_file_that_is_put_back_takes_a_comment_while_another_is_deleted(repo):
+    repo.commit({"README.md": None})
+    repo.write({"README.md": "# Project\n", "new.py": None})
+    repo.comment("Good.", "README.md", 1)
+    assert standing(repo) == (("README.md", 1, 1), False, "none")
+
+
 def test_without_its_commit_a_comment_does_not_leave_its_file(shop):
     shop.commit({"copy.py": TOTAL})
     shop.comment("This is in copy.py too.", "shop.py", 8)

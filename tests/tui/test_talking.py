@@ -44,6 +44,12 @@ def test_an_answer_beside_an_unchanged_file_says_so(repo, view):
     view(repo).see("Fixed.", "The file has not changed since this was written.")
 
 
+def test_an_answer_beside_a_file_that_was_only_renamed_says_so(repo, view):
+    answer(repo, repo.comment("Rename it", "app.py", 10), "Renamed.")
+    repo.git("mv", "app.py", "main.py")
+    view(repo).see("Renamed.", "The file was renamed from app.py. Its text is the same.")
+
+
 def test_one_key_walks_the_answers_and_only_those_read_are_settled_together(repo, view):
     repo.write({"README.md": "# Project\n\nMore\n"})
     for file in ("README.md", "app.py", "new.py"):
