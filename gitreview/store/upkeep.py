@@ -10,6 +10,12 @@ from gitreview.store import layout
 from gitreview.store.layout import Place
 from gitreview.store.store import Store
 
+# With several threads, each that takes a part of a note's versions stores one of them whole.
+_PACK = (
+    *("pack-objects", "-q", "--revs", "--unpacked", "--non-empty", "--delta-base-offset"),
+    "--threads=1",
+)
+
 
 def pack_and_maintain(store: Store, key: str) -> None:
     """Each write stores its note whole, so only packing keeps the disk in step with the text.
@@ -22,9 +28,8 @@ def pack_and_maintain(store: Store, key: str) -> None:
         if not tips:
             continue
         git, git_dir = store.logs.git(homes[0]), store.logs.git_dir(homes[0])
-        pack = ("pack-objects", "-q", "--revs", "--unpacked", "--non-empty", "--delta-base-offset")
         into = os.path.join(git_dir, "objects", "pack", "pack")
-        git.start(*pack, into, stdin="\n".join([*tips, ""]).encode()).result()
+        git.start(*_PACK, into, stdin="\n".join([*tips, ""]).encode()).result()
         git.start("prune-packed", "-q").result()
         if store.repo.config.get("maintenance.auto") != "false":
             # Git detaches from this when there is work to do.
