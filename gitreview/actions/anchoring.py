@@ -95,7 +95,7 @@ def copies_of(
 ) -> str:
     """The other files that hold the same by now, and that the view's commit will not tell of."""
     head, is_past = session.view.head, session.view.name.startswith(("commit:", "range:"))
-    now = session.on_the_branch().diff if is_past else session.diff
+    now = session.viewing().diff if is_past else session.diff
     later = {change.path for change in now.committed_since(head)} if is_past and head else set()
     others = (later | now.uncommitted) - {path}
     if not others or not (content := session.diff.content(blob)):

@@ -147,7 +147,7 @@ def branch_names(store: Store) -> list[str]:
 
 def commits(session: Session) -> list[Commit]:
     """The branch's own commits, oldest first, whichever view the session is in."""
-    whole = Session(session.store, session.target, replace(session.address, view=None))
+    whole = session.viewing()
     base = session.view.base if session.view.name.startswith("pr:") else None
     head = session.view.head if base else session.target.head
     return (

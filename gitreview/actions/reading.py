@@ -181,7 +181,7 @@ def _mark(session: Session, writing: Writing, change: FileChange) -> Mark:
 def _is_latest(session: Session, change: FileChange) -> bool:
     if session.view.worktree:
         return True
-    entry = session.on_the_branch().diff.entries("new", [change.path]).get(change.path)
+    entry = session.viewing().diff.entries("new", [change.path]).get(change.path)
     return (entry.blob if entry else None) == change.blob
 
 

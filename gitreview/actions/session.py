@@ -76,9 +76,9 @@ class Session:
         """Read everything again, maybe for another branch or view of the same repository."""
         return locate(self.store.renewed(), address or self.address, voice or self.voice)
 
-    def on_the_branch(self) -> "Session":
-        """The same moment, in the branch's own view."""
-        address = replace(self.address, view=None)
+    def viewing(self, view: str | None = None) -> "Session":
+        """The same moment in another view, which by default is the branch's own."""
+        address = replace(self.address, view=view)
         return Session(self.store, self.target, address, self.voice, bases=self.bases)
 
     def reload_review(self) -> bool:

@@ -71,8 +71,7 @@ def in_view(session: Session, name: str) -> Session:
         snapshot = pulls.cached_snapshot(session, int(name.removeprefix("pr:")))
         if snapshot and pulls.has_commits(session.repo, snapshot):
             return pulls.at_head(session, snapshot)
-    address = replace(session.address, view=name)
-    return Session(session.store, session.target, address, session.voice, bases=session.bases)
+    return session.viewing(name)
 
 
 def described(session: Session, walkthrough: Walkthrough) -> Session | None:

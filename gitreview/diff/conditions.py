@@ -48,11 +48,13 @@ class Conditions:
 
     def check_now(self, head: int) -> int | None:
         """A check such as `if err != nil` is known by the statement before it."""
-        text, new = self._old.lines[head], self._new
-        if not head or not _is_condition(self._old, head) or not self._assigned(head):
-            return None
+        is_check = head and _is_condition(self._old, head) and self._assigned(head)
+        return self._after_the_same_line(head) if is_check else None
+
+    def _after_the_same_line(self, head: int) -> int | None:
+        """Where its text still follows the unique line that it followed."""
         before = self._place(head - 1)
-        if before is None or new.lines[before + 1 : before + 2] != [text]:
+        if before is None or self._new.lines[before + 1 : before + 2] != [self._old.lines[head]]:
             return None
         return before + 1
 
@@ -65,8 +67,8 @@ class Conditions:
         is_common = new.counts[text] > 1 or old.counts[text] > 1 or b"err " in text
         if was == now or not is_common:
             return False
-        if (before := self._place(head - 1)) is not None:
-            return new.lines[before + 1 : before + 2] == [text]
+        if self._place(head - 1) is not None:
+            return self._after_the_same_line(head) is not None
         names = self._assigned(head)
         if not names or was in new.counts or resembles(was, now):
             return False

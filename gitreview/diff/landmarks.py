@@ -1,13 +1,13 @@
 """The text that two contents surely share, and the gaps between."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from itertools import chain
 
 from gitreview.diff.align import Run, certain_pairs, run_length, unique_runs
 from gitreview.diff.names import shape
-from gitreview.diff.outline import TOP, Outline
+from gitreview.diff.outline import TOP, Outline, index
 
 TELLING = 48  # characters in which lines must agree for that to be no coincidence
 _ANYWHERE = 72  # the same, where they are now in a definition of another name
@@ -60,9 +60,10 @@ class Gap:
         return self._pair(self.olds, range(len(self._new.lines)))
 
     @cached_property
-    def by_shape(self) -> tuple[dict[bytes, list[int]], dict[bytes, list[int]]]:
+    def by_shape(self) -> list[dict[bytes | None, list[int]]]:
         """The old lines and the new."""
-        return _by_shape(self._old, self.olds), _by_shape(self._new, chain(*self.stretches))
+        sides = (self._old, self.olds), (self._new, chain(*self.stretches))
+        return [index((at, shape(side.lines[at])) for at in lines) for side, lines in sides]
 
     def pairs_within(self, block: int, new_block: int) -> dict[int, int]:
         """The same for one block, so that the code around it cannot tip the balance."""
@@ -119,16 +120,16 @@ class Landmarks:
 
     def gap(self, i: int) -> Gap:
         """For an old line that is in no landmark."""
-        index = bisect_right(self._starts, i) - 1
-        if index not in self._gaps:
-            above, below = self._by_old[index : index + 2]
+        at = bisect_right(self._starts, i) - 1
+        if at not in self._gaps:
+            above, below = self._by_old[at : at + 2]
             following = self._by_new[bisect_right(self._new_starts, above[1])]
             _, j, size = self._by_new[bisect_left(self._new_starts, below[1]) - 1]
             news = [range(above[1] + above[2], following[1])]
             if following != below:
                 news.append(range(j + size, below[1]))
-            self._gaps[index] = Gap(self._old, self._new, above, below, news)
-        return self._gaps[index]
+            self._gaps[at] = Gap(self._old, self._new, above, below, news)
+        return self._gaps[at]
 
     def _weigh(self, i: int, j: int, size: int) -> None:
         """Keep what is sure of a run of equal lines, and note the unique lines in the rest."""
@@ -192,13 +193,6 @@ class Landmarks:
         return any(old.lines[first + 1 : old.end(first)]) and not any(
             old.lines[after : old.end(first)]
         )
-
-
-def _by_shape(outline: Outline, lines: Iterable[int]) -> dict[bytes, list[int]]:
-    found: dict[bytes, list[int]] = {}
-    for at in lines:
-        found.setdefault(shape(outline.lines[at]), []).append(at)
-    return found
 
 
 def _overlap(one: range, other: range) -> range:

@@ -149,11 +149,11 @@ class Outline:
 
     @cached_property
     def _by_text(self) -> dict[bytes | None, list[int]]:
-        return _index(self.lines)
+        return index(enumerate(self.lines))
 
     @cached_property
     def _by_name(self) -> dict[bytes | None, list[int]]:
-        return _index(map(self.name, range(len(self.lines))))
+        return index((at, self.name(at)) for at in range(len(self.lines)))
 
     def _is_brace(self, at: int) -> bool:
         """A `{` for the line before it, unlike one that starts an item of a list."""
@@ -205,11 +205,12 @@ class Outline:
         return len(lines)
 
 
-def _index(keys: Iterable[bytes | None]) -> dict[bytes | None, list[int]]:
-    index: dict[bytes | None, list[int]] = {}
-    for at, key in enumerate(keys):
-        index.setdefault(key, []).append(at)
-    return index
+def index(keys: Iterable[tuple[int, bytes | None]]) -> dict[bytes | None, list[int]]:
+    """The lines that have each key."""
+    found: dict[bytes | None, list[int]] = {}
+    for at, key in keys:
+        found.setdefault(key, []).append(at)
+    return found
 
 
 def _between(places: list[int], first: int, end: int) -> list[int]:

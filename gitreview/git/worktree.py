@@ -86,7 +86,7 @@ def read_files(repo: Repository, folder: str, paths: Collection[str]) -> dict[st
     files = [(path, entry.blob) for path, entry in found.items() if entry.mode != SUBMODULE_MODE]
     stored = repo.objects.describe([blob for _, blob in files])
     unread = {path: blob for (path, blob), known in zip(files, stored, strict=True) if not known}
-    for path, content in on_disk(folder, unread, limits.FILE_BYTES):
+    for path, content in on_disk(folder, [*unread], limits.FILE_BYTES):
         if object_id(repo.object_format, "blob", content) == unread[path]:
             repo.objects.hold(unread.pop(path), content)
     # The rest are links, or git converts them, or they have changed again.
@@ -98,7 +98,7 @@ def on_disk(folder: str, paths: Iterable[str], most_bytes: int) -> Iterator[tupl
     """The bytes of those that are plain files, within the size, and behind no link."""
     root = os.fsencode(os.path.realpath(folder))
     is_inside = functools.cache(_is_real)
-    for path in list(paths):
+    for path in paths:
         location = os.path.join(root, name_bytes(path))
         found = _lstat(location) if is_inside(os.path.dirname(location)) else None
         if found and stat.S_ISREG(found.st_mode) and found.st_size <= most_bytes:

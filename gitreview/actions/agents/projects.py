@@ -47,8 +47,7 @@ class Project:
         session = self.session
         if session.view.name == BRANCH_VIEW or (self._is_pull and not session.target.worktree):
             return session
-        address = replace(session.address, view=None)
-        return Session(session.store, session.target, address, session.voice)
+        return session.viewing()
 
     @property
     def _is_pull(self) -> bool:
